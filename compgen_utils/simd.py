@@ -4,6 +4,7 @@ LLVM splits such a vector into whatever registers the processor has.
 """
 
 import hashlib
+import math
 import operator
 import platform
 from collections.abc import Callable, Iterable
@@ -15,15 +16,25 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, overload, register_jitable, register_model
+from numpy.typing import NDArray
 
 FLOAT, INT = ir.FloatType(), ir.IntType(32)
 FLUSH_DENORMALS = 0x8040
+LINE = 16  # floats in a cache line
 _X86 = platform.machine().lower() in ("x86_64", "amd64")
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # The kernel allocates nothing, so array views need no reference counts.
 OPTIONS: Any = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def zeros(*shape: int) -> NDArray[np.float32]:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    size = math.prod(shape)
+    block = np.zeros(size + LINE, np.float32)
+    skip = -block.ctypes.data // 4 % LINE
+    return block[skip : skip + size].reshape(shape)
 
 
 def kernel(function: Function) -> Function:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compgen_utils import simd
-from compgen_utils.simd import FLUSH_DENORMALS, inlined, sigmoid, store, swap_mode
+from compgen_utils.simd import FLUSH_DENORMALS, LINE, inlined, sigmoid, store, swap_mode
 from compgen_utils.word2vec.config import BLOCK, Config
 from compgen_utils.word2vec.corpus import Ids
 from compgen_utils.word2vec.instructions import (
@@ -30,15 +30,11 @@ from compgen_utils.word2vec.sampling import Examples
 
 Floats = NDArray[np.float32]
 _FORESIGHT = 9  # positions; just beyond the usual window
-_LINE = 16  # floats in a cache line
 
 
 def matrix(rows: int, dimensions: int, parts: int = 1) -> Floats:
     """Zeros that start on a cache line, with each part of a row padded to whole vectors."""
-    width = parts * -(-dimensions // LANES) * LANES
-    spare = np.zeros(rows * width + _LINE, np.float32)
-    start = -spare.ctypes.data // 4 % _LINE
-    return spare[start : start + rows * width].reshape(rows, width)
+    return simd.zeros(rows, parts * -(-dimensions // LANES) * LANES)
 
 
 class _Block(NamedTuple):
@@ -90,7 +86,7 @@ def _spread(inputs: Floats, examples: Examples, at: int, dx: Floats, b: int) -> 
 @inlined
 def _fetch(weights: Floats, row: int) -> None:
     if row >= 0:
-        for j in range(0, weights.shape[1], _LINE):
+        for j in range(0, weights.shape[1], LINE):
             prefetch(weights, row, j)
 
 

@@ -8,9 +8,10 @@ from compgen_utils.seq2seq.config import Config
 from compgen_utils.seq2seq.corpus import PAD, Decoded, Ids, Pairs
 from compgen_utils.seq2seq.fused import entry
 from compgen_utils.seq2seq.fused.cell import NO_DROPOUT
-from compgen_utils.seq2seq.fused.layout import Layout, Workspace, zeros
+from compgen_utils.seq2seq.fused.layout import Layout, Workspace
 from compgen_utils.seq2seq.randomness import dropout_key, step_key
 from compgen_utils.seq2seq.weights import Floats, State, Weights, initial_weights, shapes
+from compgen_utils.simd import zeros
 
 _READING_BATCH = 48  # whole tiles of rows, few enough to stay in the cache
 

@@ -16,6 +16,7 @@ from compgen_utils.seq2seq.config import Config
 from compgen_utils.seq2seq.fused.lanes import LANES
 from compgen_utils.seq2seq.randomness import drop_below
 from compgen_utils.seq2seq.weights import EMBEDDINGS, Floats, Weights, cell_inputs, shapes
+from compgen_utils.simd import zeros
 
 Index = NDArray[np.int64]
 
@@ -115,14 +116,6 @@ class Workspace(NamedTuple):
     cells: Cells
     words: Words
     steps: Steps
-
-
-def zeros(*shape: int) -> Floats:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = math.prod(shape)
-    block = np.zeros(size + LANES, np.float32)
-    skip = -block.ctypes.data // 4 % LANES
-    return block[skip : skip + size].reshape(shape)
 
 
 def _whole_lanes(count: int) -> int:
