@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from compgen_utils.recorded import records, studies, votes
 from compgen_utils.recorded.studies import Condition
-
-Scores = NDArray[np.float64]
+from compgen_utils.seeds.pool import Scores as Scores
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compgen_utils.scan import Example
-from compgen_utils.seeds.pool import Pool
-from compgen_utils.seeds.substitutions import Tokens, find_swaps
+from compgen_utils.seeds.pool import Pool, Scores
+from compgen_utils.seeds.substitutions import find_swaps, pseudo_label
+from compgen_utils.seq2seq.corpus import Tokens
+from compgen_utils.seq2seq.symmetry import tied_actions as tied_actions
 
-Scores = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Check = Callable[[Tokens, Tokens], bool]  # of a command and an answer to it
 
@@ -33,18 +34,6 @@ def share(passed: Mask) -> Scores:
     return np.asarray(passed.mean(axis=2))
 
 
-def tied_actions(train: Sequence[Example]) -> dict[str, set[str]]:
-    """For each word that has any, the actions that occur in exactly the same training examples."""
-    always: tuple[dict[str, set[str]], ...] = ({}, {})  # with a word, and with an action
-    for example in set(train):
-        for side, beside in enumerate(always):
-            others = set(example[1 - side])
-            for token in set(example[side]):
-                beside[token] = beside.get(token, others) & others
-    tied = {w: {a for a in actions if w in always[1][a]} for w, actions in always[0].items()}
-    return {word: actions for word, actions in tied.items() if actions}
-
-
 def coverage_check(lexicon: dict[str, set[str]]) -> Check:
     """Whether an answer has the actions of its command's words, and those of no other word."""
     tied = set().union(*lexicon.values())
@@ -55,13 +44,9 @@ def coverage_check(lexicon: dict[str, set[str]]) -> Check:
 
 def pseudo_labels(train: Sequence[Example], commands: Iterable[Tokens]) -> dict[Tokens, Tokens]:
     """The commands that one swap turns into a training command, with its answer swapped back."""
-    known, swaps, labels = dict(train), find_swaps(train), {}
-    for command in commands:
-        usable = (swap for swap in swaps if swap.words[0] in command or swap.words[1] in command)
-        found = {s.answer(known[s.command(command)]) for s in usable if s.command(command) in known}
-        if len(found) == 1:
-            labels[command] = found.pop()
-    return labels
+    known, swaps = dict(train), find_swaps(train)
+    labels = {command: pseudo_label(command, known, swaps) for command in commands}
+    return {command: label for command, label in labels.items() if label is not None}
 
 
 def agreement_among(pool: Pool, voting: Mask) -> Scores:

@@ -7,8 +7,8 @@ import numpy as np
 
 from compgen_utils.errors import InputError, unknown
 from compgen_utils.scan import Example
-from compgen_utils.seeds.substitutions import Swap, Tokens, find_swaps
-from compgen_utils.seq2seq.corpus import UNSEEN, Pairs, Vocabulary, matches
+from compgen_utils.seeds.substitutions import Swap, find_swaps, pseudo_label
+from compgen_utils.seq2seq.corpus import UNSEEN, Pairs, Tokens, Vocabulary, matches
 from compgen_utils.seq2seq.engines import Engine
 from compgen_utils.seq2seq.weights import Weights, learned
 
@@ -49,9 +49,8 @@ class Criteria:
         self._labels: dict[int, Tokens] = {}
         for command in _sample(sorted(commands), rng):
             if usable := [swap for swap in swaps if swap.command(command) != command]:
-                for swap in usable:
-                    if swap.command(command) in known:
-                        self._labels[len(self._probes)] = swap.answer(known[swap.command(command)])
+                if (label := pseudo_label(command, known, usable)) is not None:
+                    self._labels[len(self._probes)] = label
                 self._probes.append((command, usable[rng.integers(len(usable))]))
 
     @property

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+Scores = NDArray[np.float64]
+
 
 def in_vote_order(answers: Iterable[str]) -> tuple[str, ...]:
     """The distinct answers as a `Pool` lists them."""
@@ -26,8 +28,8 @@ class Pool:
     seeds: tuple[int, ...]
     steps: tuple[int, ...]
     test_size: int
-    accuracy: NDArray[np.float64] = field(repr=False)  # (seeds, checkpoints)
-    train_accuracy: NDArray[np.float64] = field(repr=False)  # (seeds, checkpoints)
+    accuracy: Scores = field(repr=False)  # (seeds, checkpoints)
+    train_accuracy: Scores = field(repr=False)  # (seeds, checkpoints)
     commands: tuple[str, ...] = field(repr=False)
     answers: tuple[str, ...] = field(repr=False)  # actions joined by spaces
     truth: NDArray[np.int32] = field(repr=False)  # (commands,)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from compgen_utils.errors import InputError, unknown
 from compgen_utils.scan import Example, Split
 from compgen_utils.seeds import store
-from compgen_utils.seeds.pool import Pool
+from compgen_utils.seeds.pool import Pool, in_vote_order
 from compgen_utils.seq2seq import Config
 from compgen_utils.seq2seq.config import CUSTOM
 from compgen_utils.seq2seq.corpus import Vocabulary
@@ -240,7 +240,7 @@ class Run:
             found[row, column] = [ids.setdefault(answer, len(ids)) for answer in answers]
         given = [" ".join(self._actions(answer)) for answer in ids]
         truth = [" ".join(example.actions) for example in test]
-        ordered = sorted({*given, *truth}, key=lambda text: (text.count(" ") + bool(text), text))
+        ordered = in_vote_order([*given, *truth])
         rank = {text: index for index, text in enumerate(ordered)}
         columns = [self.steps.index(step) for step in steps]
         return Pool(
@@ -252,7 +252,7 @@ class Run:
             accuracy=self.accuracy[:, columns],
             train_accuracy=self.train_accuracy[:, columns],
             commands=tuple(" ".join(example.command) for example in test),
-            answers=tuple(ordered),
+            answers=ordered,
             truth=np.array([rank[text] for text in truth], np.int32),
             predictions=np.array([rank[text] for text in given], np.int32)[found],
         )

@@ -10,11 +10,12 @@ from compgen_utils.errors import InputError, unknown
 from compgen_utils.scan import Example
 from compgen_utils.seeds import answer_criteria as answers
 from compgen_utils.seeds import store
-from compgen_utils.seeds.answer_criteria import Mask, Scores
+from compgen_utils.seeds.answer_criteria import Mask
 from compgen_utils.seeds.criteria import Criteria, weight_norm
-from compgen_utils.seeds.pool import Pool
+from compgen_utils.seeds.pool import Pool, Scores
 from compgen_utils.seeds.regret import pick
 from compgen_utils.seeds.run import Run
+from compgen_utils.seq2seq.corpus import Tokens
 from compgen_utils.seq2seq.weights import Weights
 
 __all__ = ["CRITERIA", "Choice", "measure", "select"]
@@ -72,6 +73,17 @@ class Choice(NamedTuple):
     passed_over: dict[str, str]  # better criteria, with the reasons that they do not apply
 
 
+def _commands(pool: Pool) -> list[Tokens]:
+    return [tuple(text.split()) for text in pool.commands]
+
+
+def _pseudo_accuracy(pool: Pool, labels: dict[Tokens, Tokens]) -> Scores:
+    if not labels:
+        raise NotApplicableError("no swap turns a test command into a training command")
+    labelled = pool.take(np.flatnonzero([command in labels for command in _commands(pool)]))
+    return answers.share(answers.check_answers(labelled, lambda c, given: labels[c] == given))
+
+
 def from_answers(
     name: str, pool: Pool, train: Sequence[Example], alive: Mask | None = None
 ) -> Scores:
@@ -80,11 +92,7 @@ def from_answers(
     if alive is not None:
         voting &= alive[:, :, None]
     if name == "pseudo_accuracy":
-        labels = answers.pseudo_labels(train, (tuple(text.split()) for text in pool.commands))
-        if not labels:
-            raise NotApplicableError("no swap turns a test command into a training command")
-        labelled = pool.take(np.flatnonzero([tuple(c.split()) in labels for c in pool.commands]))
-        return answers.share(answers.check_answers(labelled, lambda c, given: labels[c] == given))
+        return _pseudo_accuracy(pool, answers.pseudo_labels(train, _commands(pool)))
     if name == "steadiness":
         if len(pool.steps) < 2:
             raise NotApplicableError("it needs two checkpoints or more")
@@ -147,6 +155,14 @@ class _Evidence:
     def pool(self) -> Pool:
         return self.run.pool()
 
+    @cached_property
+    def commands(self) -> set[Tokens]:
+        return {example.command for example in self.run.split.test}
+
+    @cached_property
+    def labels(self) -> dict[Tokens, Tokens]:
+        return answers.pseudo_labels(self.run.split.train, self.commands)
+
     def measure(self, name: str) -> Scores:
         if name not in CRITERIA:
             raise unknown("criterion", name, CRITERIA)
@@ -165,14 +181,15 @@ class _Evidence:
     def objection(self, name: str) -> str | None:
         """Why the criterion should not be this run's default, if it should not."""
         if name == "pseudo_accuracy":
-            commands = {example.command for example in self.run.split.test}
-            count = len(answers.pseudo_labels(self.run.split.train, commands))
-            if count < _LEAST_LABELLED * len(commands):
-                return f"swaps label {count:,} of the {len(commands):,} test commands, under half"
+            count, size = len(self.labels), len(self.commands)
+            if count < _LEAST_LABELLED * size:
+                return f"swaps label {count:,} of the {size:,} test commands, under half"
         values = self.measure(name)[self.alive]
         return "it scores every checkpoint 0" if not values.any() else None
 
     def _values(self, name: str) -> Scores:
+        if name == "pseudo_accuracy":
+            return _pseudo_accuracy(self.pool, self.labels)
         if CRITERIA[name].source == "answers":
             return from_answers(name, self.pool, self.run.split.train, self.alive)
         if CRITERIA[name].source == "weights":

@@ -1,13 +1,12 @@
 """Words that the training data shows to be interchangeable, found without naming any."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from compgen_utils.scan import Example
+from compgen_utils.seq2seq.corpus import Tokens
 from compgen_utils.seq2seq.symmetry import exchange, find_lexicon
-
-Tokens = tuple[str, ...]
 
 
 class Swap(NamedTuple):
@@ -41,3 +40,12 @@ def find_swaps(train: Sequence[Example]) -> list[Swap]:
         if evidence and all(evidence):
             swaps.append(swap)
     return swaps
+
+
+def pseudo_label(
+    command: Tokens, known: Mapping[Tokens, Tokens], swaps: Sequence[Swap]
+) -> Tokens | None:
+    """The answer to a `known` command that is one swap away, swapped back, if all such agree."""
+    usable = (swap for swap in swaps if swap.words[0] in command or swap.words[1] in command)
+    found = {s.answer(known[s.command(command)]) for s in usable if s.command(command) in known}
+    return found.pop() if len(found) == 1 else None

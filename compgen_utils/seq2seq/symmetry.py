@@ -16,20 +16,24 @@ def exchange(tokens: Tokens, a: str, b: str) -> Tokens:
     return tuple(b if token == a else a if token == b else token for token in tokens)
 
 
-def find_lexicon(examples: Examples) -> dict[str, str]:
-    """A word is taken to mean an action if the two occur in exactly the same examples."""
+def tied_actions(train: Examples) -> dict[str, set[str]]:
+    """For each word that has any, the actions that occur in exactly the same training examples."""
     with_word, with_action = defaultdict(set), defaultdict(set)
-    for row, (command, actions) in enumerate(examples):
+    for row, (command, actions) in enumerate(train):
         for word in command:
             with_word[word].add(row)
         for action in actions:
             with_action[action].add(row)
-    meaning = {frozenset(rows): action for action, rows in sorted(with_action.items())}
-    return {
-        word: meaning[frozenset(rows)]
-        for word, rows in sorted(with_word.items())
-        if frozenset(rows) in meaning
-    }
+    found_in = defaultdict(set)
+    for action, rows in with_action.items():
+        found_in[frozenset(rows)].add(action)
+    tied = {word: found_in[frozenset(rows)].copy() for word, rows in sorted(with_word.items())}
+    return {word: actions for word, actions in tied.items() if actions}
+
+
+def find_lexicon(examples: Examples) -> dict[str, str]:
+    """A word is taken to mean an action that is tied to it: of several, the alphabet's last."""
+    return {word: max(actions) for word, actions in tied_actions(examples).items()}
 
 
 def _blanked(command: Tokens, actions: Tokens, lexicon: dict[str, str]) -> tuple[_Blanked, Tokens]:
