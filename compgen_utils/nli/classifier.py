@@ -83,7 +83,8 @@ class Classifier:
                 raise InputError(f"it has format {about['format']}; upgrade compgen")
             config, weights = Config(**about["config"]), safetensors.torch.load_file(path)
             with torch.random.fork_rng([]):
-                model = DAM(config, weights["embed.weight"], head)
+                # A copy, or the model would keep the file mapped: Windows could not replace it.
+                model = DAM(config, weights["embed.weight"].clone(), head)
             model.load_state_dict(weights)
         except (OSError, SafetensorError, ValueError, KeyError, TypeError, RuntimeError) as error:
             raise InputError(f"{path}: cannot load the model ({error})") from error
