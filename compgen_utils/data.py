@@ -2,9 +2,12 @@
 
 import hashlib
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -15,6 +18,7 @@ from compgen_utils.files import read_bytes
 TIMEOUT_SECONDS = 5
 _SUFFIXES = ("", ".gz", ".xz", ".zip")
 _failures: dict[str, str] = {}  # host -> reason, so that a dead host costs one timeout
+Loaded = TypeVar("Loaded")
 
 
 class DataUnavailableError(InputError):
@@ -87,6 +91,18 @@ def fetch(file: DataFile) -> Path:
     except (OSError, ValueError) as error:
         _failures[host] = _reason(error)
         raise _unavailable(file, f"the download failed ({_failures[host]})") from error
+
+
+def in_reach(load: Callable[[str, str | None], Loaded], preset: str, official: DataFile) -> Loaded:
+    """`load(preset, data)` on the first that can be had: real data, else synthetic.
+
+    The book's own data comes before `official`, unless that is here already.
+    """
+    if preset != "smoke":
+        for data in ("official", None) if find(official) else (None, "official"):
+            with suppress(DataUnavailableError):
+                return load(preset, data)
+    return load(preset, "synthetic")
 
 
 def _copies(file: DataFile, folder: Path | None) -> list[Path]:

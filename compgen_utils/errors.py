@@ -14,6 +14,11 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
     return InputError(f"unknown {kind} {name!r}; choose from: {', '.join(valid)}")
 
 
+def too_new(path: object, found: object) -> InputError:
+    """The error for a file whose format is that of a later release."""
+    return InputError(f"{path} has format {found}; upgrade compgen to read it")
+
+
 def check_count(name: str, value: object, low: int, high: int) -> int:
     """`value` as a plain int, if it is a whole number from `low` to `high`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:

@@ -10,7 +10,7 @@ import pytest
 # A part may import from its own folder and from lower layers, never from its neighbours.
 LAYERS = [
     {"__init__", "errors"},
-    {"colab", "files", "simd"},
+    {"colab", "files", "isolation", "machine", "progress", "simd"},
     {"data"},
     {"scan", "even_odd", "extrapolation", "nli", "word2vec"},
     {"seq2seq"},

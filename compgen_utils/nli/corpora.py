@@ -1,12 +1,11 @@
 """Which pairs and word vectors each preset trains on."""
 
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from compgen_utils.data import DataFile, DataUnavailableError, fetch, find
+from compgen_utils.data import DataFile, DataUnavailableError, fetch, find, in_reach
 from compgen_utils.errors import unknown
 from compgen_utils.nli import downloads
 from compgen_utils.nli.config import configure
@@ -51,11 +50,7 @@ def load_corpus(preset: str, data: str | None = None) -> Corpus:
 
 def corpus_in_reach(preset: str) -> Corpus:
     """For a chapter: real pairs if they are here or can be fetched, else synthetic ones."""
-    if preset != "smoke":
-        for data in ("official", None) if find(downloads.SNLI) else (None, "official"):
-            with suppress(DataUnavailableError):
-                return load_corpus(preset, data)
-    return load_corpus(preset, "synthetic")
+    return in_reach(load_corpus, preset, downloads.SNLI)
 
 
 def read_corpus(train: str | Path, dev: str | Path, test: str | Path) -> Corpus:

@@ -9,12 +9,16 @@ import torch
 from torch import Tensor
 
 from compgen_utils.errors import InputError, check_count
+from compgen_utils.isolation import one_thread, seeded
+from compgen_utils.machine import resolve
 from compgen_utils.nli.batches import Encoded, Vocabulary
 from compgen_utils.nli.classifier import Classifier, probabilities
 from compgen_utils.nli.config import Config
 from compgen_utils.nli.embeddings import first_vectors
 from compgen_utils.nli.model import DAM, Head
 from compgen_utils.nli.pairs import Corpus, label_numbers
+
+__all__ = ["loss", "resolve", "train"]
 
 _WARM_UP = 0.05  # of the steps
 
@@ -35,7 +39,7 @@ def train(
     pairs, dev = (Encoded(part, vocabulary, corpus.words) for part in (corpus.train, corpus.dev))
     labels, dev_labels = torch.from_numpy(label_numbers(corpus.train)), label_numbers(corpus.dev)
     order, history = np.random.default_rng(seed), list[float]()
-    with _isolated(seed, device):
+    with seeded(seed, device), one_thread(), _without_denormals():
         model = DAM(config, first_vectors(corpus, vocabulary, config), head).to(device)
         optimiser, schedule = _optimiser(model, config, len(pairs.buckets(config.batch)))
         for epoch in range(1, config.epochs + 1):
@@ -56,17 +60,6 @@ def train(
                 best = {name: value.clone() for name, value in model.state_dict().items()}
     model.load_state_dict(best)
     return Classifier(model, vocabulary, config, tuple(history))
-
-
-def resolve(device: str) -> str:
-    """`auto` is CUDA where there is a GPU, else the CPU."""
-    if device == "auto":
-        return "cuda" if torch.cuda.is_available() else "cpu"
-    try:
-        torch.zeros(1, device=device).item()
-    except (RuntimeError, AssertionError, ImportError):
-        raise InputError(f"this machine has no device {device!r}; try cpu or auto") from None
-    return device
 
 
 def loss(model: DAM, v_p: Tensor, v_h: Tensor, labels: Tensor, name: str) -> Tensor:
@@ -106,18 +99,11 @@ def _optimiser(
 
 
 @contextmanager
-def _isolated(seed: int, device: str) -> Iterator[None]:
-    """Seeded and on one thread, since sums round differently on more. All is put back after."""
-    threads, flushing = torch.get_num_threads(), bool(torch.tensor(1e-40) * 1 == 0)
-    with torch.random.fork_rng([device] if device.startswith("cuda") else []):
-        torch.default_generator.manual_seed(seed)
-        if device.startswith("cuda"):
-            with torch.cuda.device(device):
-                torch.cuda.manual_seed(seed)
-        torch.set_num_threads(1)
-        torch.set_flush_denormal(True)  # Adam's averages for rare words decay into the slow range
-        try:
-            yield
-        finally:
-            torch.set_num_threads(threads)
-            torch.set_flush_denormal(flushing)
+def _without_denormals() -> Iterator[None]:
+    """Adam's averages for rare words decay into the range where arithmetic is slow."""
+    flushing = bool(torch.tensor(1e-40) * 1 == 0)
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(flushing)

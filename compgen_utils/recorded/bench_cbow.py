@@ -9,8 +9,8 @@ from typing import Any
 from tqdm import tqdm
 
 from compgen_utils.errors import InputError
+from compgen_utils.machine import hardware
 from compgen_utils.recorded.cbow_studies import PASSES
-from compgen_utils.seq2seq.engines import Backend
 from compgen_utils.word2vec.analogies import evaluate
 from compgen_utils.word2vec.config import MODELS, Config
 from compgen_utils.word2vec.corpus import Corpus
@@ -83,7 +83,7 @@ def benchmark(
         "data": corpus.name,
         "threads": threads,
         "config": asdict(stick),
-        "hardware": Backend("fused", "cpu").hardware(),
+        "hardware": hardware(),
         "versions": {"gensim": gensim.__version__, "numba": version("numba")},
     }
 

@@ -12,13 +12,13 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
+from compgen_utils.isolation import one_thread
+from compgen_utils.machine import hardware, versions
 from compgen_utils.scan import load_split
-from compgen_utils.seeds.training import versions
 from compgen_utils.seq2seq import Config, configure
 from compgen_utils.seq2seq.corpus import END, PAD, Ids, Pairs, Vocabulary, batches, matches
 from compgen_utils.seq2seq.engines import Backend
 from compgen_utils.seq2seq.peer import Peer
-from compgen_utils.seq2seq.torch_engine import one_thread
 from compgen_utils.seq2seq.weights import State, Weights
 
 MODEL, SPLIT = "ptr-luong", "addprim_jump"
@@ -197,6 +197,6 @@ def benchmark(
         "rows": [row | {"share_of_product_rate": row["gflops"] / rate} for row in rows],
         "product_gflops": rate,
         "threads": 1,
-        "hardware": Backend("fused", "cpu").hardware(),
+        "hardware": hardware(),
         "versions": versions(),
     }

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from compgen_utils.errors import InputError, check_count, unknown
+from compgen_utils.errors import check_count, unknown
 from compgen_utils.files import write_atomically
+from compgen_utils.machine import hardware, versions
 from compgen_utils.recorded import records
 from compgen_utils.recorded.cbow_studies import SHOWN, STUDIES, Condition
 from compgen_utils.recorded.records import Record
@@ -99,19 +100,11 @@ class _Job:
         return {"config": config, "data": data, "preset": self.preset, "command": self.command}
 
     def rows(self, condition: Condition) -> Record:
-        from compgen_utils.seeds.store import differences
-
-        record, blank = records.read(condition.name, self.results), {"variant": dict[str, str]()}
-        if record and (found := differences(record | blank, self.header(condition) | blank)):
-            raise InputError(
-                f"{self.results} holds another {condition.name}: {'; '.join(found)}. "
-                "Use another folder"
-            )
+        record = records.read(condition.name, self.results)
+        records.check_same(self.results, condition.name, record, self.header(condition))
         return dict(record["seeds"]) if record else {}
 
     def record(self, condition: Condition, seed: int) -> None:
-        from compgen_utils.seeds.training import versions
-        from compgen_utils.seq2seq.engines import Backend
         from compgen_utils.word2vec.training import DivergedError, train
 
         path = self.out / "runs" / "cbow" / f"{condition.name}.seed-{seed}.npz"
@@ -126,9 +119,8 @@ class _Job:
             header |= scope
             if seed == 0 and condition.name in (each.name for each in SHOWN):
                 self._keep_excerpt(model.vectors, scope["cap"], condition)
-        hardware = Backend("fused", "cpu").hardware()
-        row["machine"] = {"backend": "one CPU thread", "hardware": hardware, "versions": versions()}
-        records.merge(condition.name, self.results, header, {seed: row})
+        machine = {"backend": "one CPU thread", "hardware": hardware(), "versions": versions()}
+        records.merge(condition.name, self.results, header, {seed: row | {"machine": machine}})
         path.unlink(missing_ok=True)
 
     def _measure(self, model: "Model", condition: Condition) -> tuple[Record, Record]:
@@ -143,9 +135,6 @@ class _Job:
             numbers |= measure(model, probes["held_out"])
         for name in ("accuracy", "unaided_accuracy", "parallel"):
             numbers[name] = getattr(report, name)
-        numbers["centred_accuracy"] = evaluate(
-            model.vectors.centred(), self.task.questions
-        ).accuracy
         row: Record = {name: round(value, 6) for name, value in numbers.items()}
         row["correct"] = report.table.correct.tolist()
         sections = report.table[["questions", "answerable"]].to_dict("index")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from compgen_utils.errors import InputError
+from compgen_utils.errors import too_new
 from compgen_utils.recorded import records
 from compgen_utils.recorded.cbow import excerpt_file
 from compgen_utils.recorded.cbow_studies import Condition
@@ -53,8 +53,6 @@ class CbowResults:
         """Seed 0's vectors for 1,000 words, to a byte a number."""
         with np.load(path := excerpt_file(Path(self.folder), condition)) as arrays:
             if arrays["format"] > records.FORMAT:
-                raise InputError(
-                    f"{path} has format {arrays['format']}; upgrade compgen to read it"
-                )
+                raise too_new(path, arrays["format"])
             words = tuple(arrays["words"].tobytes().decode().split())
             return Vectors(words, arrays["values"].astype(np.float32))

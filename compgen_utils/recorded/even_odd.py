@@ -1,17 +1,15 @@
 """The recorded studies of chapters 6 and 7: a JSON file each, with a row of seeds a quantity."""
 
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from compgen_utils.errors import InputError, unknown
+from compgen_utils.machine import hardware, versions
 from compgen_utils.recorded import records
 from compgen_utils.recorded.reading import Scores
-from compgen_utils.seeds.training import versions
-from compgen_utils.seq2seq.engines import Backend
 
 # Mitchell et al.'s Table 1: squared error on the even numbers, and on the odd ones.
 TABLE_1 = {
@@ -76,14 +74,13 @@ def reproduce(study: str, preset: str, results: Path) -> dict[str, list[float]]:
         name: [float(f"{value:.4g}") for value in values]
         for name, values in tqdm(rows, study, unit=" rows", disable=None)
     }
-    libraries = versions() | {name: version(name) for name in ("scipy", "scikit-learn")}
     header = {
         "format": records.FORMAT,
         "command": f"compgen reproduce {study} --preset {preset}",
         "data": label,
         "config": config,
         "seeds": list(seeds),
-        "machine": {"hardware": Backend("torch", "cpu").hardware(), "versions": libraries},
+        "machine": {"hardware": hardware(), "versions": versions("scipy", "scikit-learn")},
     }
     records.write(study, folder, header, "rows", found)
     return {name: row for name, row in found.items() if name.endswith(_HEADLINES)}

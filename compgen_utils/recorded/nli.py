@@ -10,10 +10,12 @@ import numpy as np
 
 from compgen_utils.errors import InputError, unknown
 from compgen_utils.files import write_atomically
+from compgen_utils.machine import hardware, resolve, versions
 from compgen_utils.nli.config import MODELS, configure
 from compgen_utils.recorded import records
 from compgen_utils.recorded.nli_results import EXAMPLES, NliResults, probabilities_file
 from compgen_utils.recorded.records import Record
+from compgen_utils.seq2seq.engines import Backend
 
 if TYPE_CHECKING:  # the command line reads STUDIES, and must start without torch
     from compgen_utils.nli.classifier import Classifier
@@ -40,7 +42,6 @@ def reproduce(
     from tqdm import tqdm
 
     from compgen_utils.nli.corpora import load_corpus
-    from compgen_utils.nli.training import resolve
 
     if study not in STUDIES:
         raise unknown("study", study, STUDIES)
@@ -88,19 +89,11 @@ class _Job:
         config = asdict(configure(self.preset, model))
         return {"config": config, "data": data, "preset": self.preset, "command": self.command}
 
-    def check(self, place: Path, stored: Record, model: str) -> None:
-        from compgen_utils.seeds.store import differences
-
-        if found := differences(stored | {"variant": {}}, self.header(model) | {"variant": {}}):
-            raise InputError(
-                f"{place} holds another {model}: {'; '.join(found)}. Use another folder"
-            )
-
     def recorded_seeds(self, model: str) -> set[int]:
         record = records.read(model, self.results)
         if not record:
             return set()
-        self.check(self.results, record, model)
+        records.check_same(self.results, model, record, self.header(model))
         seeds = map(int, record["seeds"])
         return {seed for seed in seeds if probabilities_file(self.results, model, seed).exists()}
 
@@ -108,8 +101,6 @@ class _Job:
         """The seed's weights, which are trained only if the run does not have them."""
         from compgen_utils.nli.classifier import Classifier
         from compgen_utils.nli.training import train
-        from compgen_utils.seeds.training import versions
-        from compgen_utils.seq2seq.engines import Backend
 
         path = self.out / "runs" / "nli" / f"{model}.seed-{seed}.safetensors"
         if not path.exists():
@@ -117,11 +108,11 @@ class _Job:
             start, backend = time.process_time(), Backend("torch", self.device)
             result = train(self.corpus, configure(self.preset, model), seed, device=self.device)
             seconds = round(time.process_time() - start, 1)
-            machine = {"backend": str(backend), "hardware": backend.hardware()}
+            machine = {"backend": str(backend), "hardware": hardware(self.device)}
             notes = {"cpu_seconds": seconds, "machine": machine | {"versions": versions()}}
             result.save(path, self.header(model) | notes)
         result, notes = Classifier.load(path)
-        self.check(path, notes, model)
+        records.check_same(path, model, notes, self.header(model))
         result.model.to(self.device)
         return result, {key: notes[key] for key in ("cpu_seconds", "machine")}
 

@@ -1,6 +1,7 @@
 """A condition's results: one JSON file, to which seeds are added as they finish."""
 
 import json
+import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,10 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from compgen_utils.errors import InputError
+from compgen_utils.errors import InputError, too_new
 from compgen_utils.files import write_atomically
 from compgen_utils.recorded.studies import Condition
+from compgen_utils.seeds.store import differences
 
 FORMAT = 1
 RESULTS = Path(__file__).parent / "results"
@@ -32,8 +34,21 @@ def read(name: str, folder: Path = RESULTS) -> Record | None:
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is damaged ({error}); delete it to record it again") from None
     if newer:
-        raise InputError(f"{path} has format {record['format']}; upgrade compgen to read it")
+        raise too_new(path, record["format"])
     return record
+
+
+def check_same(place: Path, name: str, stored: Record | None, wanted: Record) -> None:
+    """Refuse to add to what `place` holds, if that was trained with other settings or data."""
+    if stored and (found := differences(stored, wanted)):
+        raise InputError(f"{place} holds another {name}: {'; '.join(found)}. Use another folder")
+
+
+def rounded(value: Any) -> Any:
+    """A number, or nested lists of them, to six digits. JSON has no nan, so that is None."""
+    if np.ndim(value):
+        return [rounded(part) for part in value]
+    return float(f"{value:.6g}") if math.isfinite(value) else None
 
 
 def merge(name: str, folder: Path, header: Record, seeds: dict[int, Record]) -> None:

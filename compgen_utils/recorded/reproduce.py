@@ -1,6 +1,5 @@
 """Running a study, a few seeds at a time, and recording each part as it finishes."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -10,9 +9,8 @@ import numpy as np
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from compgen_utils.errors import InputError
 from compgen_utils.recorded import records, studies, tasks, votes
-from compgen_utils.recorded.records import Record
+from compgen_utils.recorded.records import Record, rounded
 from compgen_utils.recorded.studies import Condition
 from compgen_utils.scan import Example, Split, hold_out, load_split
 from compgen_utils.seeds import Run, store, sweep
@@ -23,10 +21,6 @@ from compgen_utils.seq2seq.corpus import Vocabulary
 from compgen_utils.seq2seq.engines import choose
 
 _PART = 10  # seeds recorded at a time, unless more than that can train at once
-
-
-def _rounded(values: Iterable[float]) -> list[float | None]:
-    return [float(f"{value:.6g}") if math.isfinite(value) else None for value in values]
 
 
 @dataclass(frozen=True)
@@ -75,15 +69,17 @@ class Reproduction:
             return tasks.self_training(split, pooled, condition.addition), ()
         return tasks.hold_back(split) if condition.pooled else (split, ())
 
+    def _voted_on(self, condition: Condition) -> list[str]:
+        """The names under which the condition's votes are kept."""
+        if condition == studies.CONSTANT_RATE:
+            return [condition.tag]
+        return [task for task in studies.TASKS if studies.pool(task) == condition]
+
     def record(self, condition: Condition) -> None:
         config, (split, validation) = condition.config(self.preset), self._data(condition)
         header = store.describe(config, split, {})
         earlier = records.read(condition.name, self.results)
-        if earlier and (found := store.differences(earlier, header)):
-            raise InputError(
-                f"{self.results} holds another {condition.name}: {'; '.join(found)}. "
-                "Use another folder"
-            )
+        records.check_same(self.results, condition.name, earlier, header)
         header |= {
             "format": records.FORMAT,
             "preset": self.preset,
@@ -105,24 +101,22 @@ class Reproduction:
             if condition.pooled:
                 self._add_criteria(run, rows, validation)
             records.merge(condition.name, self.results, header, rows)
-        tested = [task for task in studies.TASKS if studies.pool(task) == condition]
-        if condition == studies.CONSTANT_RATE:
-            tested = [condition.tag]
+        tested = self._voted_on(condition)
         if not all(votes.path(task, self.results).exists() for task in tested):
             self._count_votes(train(condition.seeds), tested)  # votes need every seed's answers
 
     def _row(self, run: Run, seed: int, condition: Condition) -> Record:
         curves, notes = store.read_arrays(store.result_file(run.folder, seed))
-        row: Record = {name: _rounded(x) for name, x in sorted(curves.items()) if name != "losses"}
+        row: Record = {name: rounded(x) for name, x in sorted(curves.items()) if name != "losses"}
         if condition.split == "length":
             simplified = set(load_split("simplified_length").test)
             hits = (simplified.intersection(run.predictions(seed, step)) for step in run.steps)
-            row["simplified_accuracy"] = _rounded(len(hit) / len(simplified) for hit in hits)
+            row["simplified_accuracy"] = rounded([len(hit) / len(simplified) for hit in hits])
             if condition.diagnosed:
                 told = np.stack([right_given_length(run, seed, step) for step in run.steps])
                 familiar = [example in simplified for example in run.split.test]
-                row["oracle_accuracy"] = _rounded(told.mean(axis=1))
-                row["simplified_oracle_accuracy"] = _rounded(told[:, familiar].mean(axis=1))
+                row["oracle_accuracy"] = rounded(told.mean(axis=1))
+                row["simplified_oracle_accuracy"] = rounded(told[:, familiar].mean(axis=1))
         machine = {key: notes[key] for key in ("backend", "hardware", "versions")}
         return row | {"diverged": notes["diverged"], "machine": machine}
 
@@ -135,7 +129,7 @@ class Reproduction:
         engine = choose("auto", device).start(run.config, Vocabulary.of(split.train).sizes)
         for seed, row in rows.items():
             found = [criteria.measure(engine, run.weights(seed, step)) for step in run.steps]
-            row |= {name: _rounded(each[name] for each in found) for name in found[0]}
+            row |= {name: rounded([each[name] for each in found]) for name in found[0]}
 
     def _count_votes(self, run: Run, tested: list[str]) -> None:
         pool = replace(run.pool(), label=f"recorded: {run.label}")

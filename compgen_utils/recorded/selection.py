@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +10,9 @@ import numpy as np
 from compgen_utils.errors import unknown
 from compgen_utils.recorded import records, studies, tasks, votes
 from compgen_utils.recorded.reproduce import Reproduction
-from compgen_utils.recorded.selection_results import REHEARSAL, Comparison, rehearsal_pool
-from compgen_utils.recorded.studies import Condition
+from compgen_utils.recorded.selection_results import Comparison, rehearsal_pool
+from compgen_utils.recorded.studies import REHEARSAL, Condition
 from compgen_utils.scan import Example, Split, load_split
-from compgen_utils.seeds import Run
 from compgen_utils.seeds.selection import CRITERIA, NotApplicableError, from_answers
 from compgen_utils.seq2seq import PRESETS
 
@@ -24,6 +22,9 @@ STUDIES: tuple[str, ...] = ("selection",)
 class _Rehearsal(Reproduction):
     def _data(self, condition: Condition) -> tuple[Split, tuple[Example, ...]]:
         return _data(condition)
+
+    def _voted_on(self, condition: Condition) -> list[str]:
+        return [REHEARSAL]
 
 
 def _data(condition: Condition) -> tuple[Split, tuple[Example, ...]]:
@@ -44,7 +45,7 @@ def reproduce(study: str, preset: str, out: Path, **options: Any) -> dict[str, l
     if preset not in PRESETS:
         raise unknown("preset", preset, PRESETS)
     results, condition = Path(out) / "results", rehearsal_pool(preset)
-    rehearse(preset, Path(out), options)
+    _Rehearsal(study, preset, Path(out), options=options).record(condition)
     found = {condition.name: records.finals(condition, folder=results).tolist()}
     for task in (REHEARSAL, *studies.TASKS):
         source = results if votes.path(task, results).exists() else records.RESULTS
@@ -58,16 +59,6 @@ def reproduce(study: str, preset: str, out: Path, **options: Any) -> dict[str, l
         comparison.write(task, results, f"compgen reproduce {study} --preset {preset}")
         found |= {f"{task}/{name}": [each.accuracy] for name, each in comparison.judgements.items()}
     return found
-
-
-def rehearse(preset: str, out: Path, options: dict[str, Any]) -> None:
-    """Train and record the rehearsal's pool, as the other pools are."""
-    job, condition = _Rehearsal(STUDIES[0], preset, out, options=options), rehearsal_pool(preset)
-    job.record(condition)
-    if not votes.path(REHEARSAL, job.results).exists():
-        run = Run(out / "runs" / condition.name)
-        pool = replace(run.pool(), label=f"recorded: {run.label}")
-        votes.write(REHEARSAL, votes.count(pool), job.results)
 
 
 def compare(task: str, folder: Path = records.RESULTS, preset: str = "book") -> Comparison | None:

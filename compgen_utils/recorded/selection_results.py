@@ -10,12 +10,11 @@ import numpy as np
 
 from compgen_utils.recorded import records
 from compgen_utils.recorded.reading import Scores
-from compgen_utils.recorded.studies import Condition
+from compgen_utils.recorded.studies import REHEARSAL, Condition
 from compgen_utils.seeds import Pool
 from compgen_utils.seeds.regret import Judgement, judge
 from compgen_utils.seeds.selection import CRITERIA
 
-REHEARSAL = "withheld_run"
 _SEEDS = {"smoke": 2, "quick": 8, "book": 24, "paper": 100}
 
 
@@ -61,12 +60,12 @@ class Comparison:
         header = {"format": records.FORMAT, "command": command}
         header |= {name: getattr(self, name) for name in ("label", "model", "seeds", "steps")}
         rows = {
-            name: {key: _stored(x) for key, x in each._asdict().items()}
-            | {"values": _stored(self.values[name])}
+            name: {key: records.rounded(x) for key, x in each._asdict().items()}
+            | {"values": records.rounded(self.values[name])}
             for name, each in self.judgements.items()
         }
         (folder / "selection").mkdir(parents=True, exist_ok=True)
-        header["accuracy"] = _stored(self.accuracy)
+        header["accuracy"] = records.rounded(self.accuracy)
         records.write(task, folder / "selection", header, "criteria", rows)
 
     @classmethod
@@ -89,9 +88,3 @@ class Comparison:
         axes = (tuple(record["seeds"]), tuple(record["steps"]))
         accuracy = np.array(record["accuracy"])
         return cls(record["label"], record["model"], *axes, accuracy, values, judgements)
-
-
-def _stored(value: Any) -> Any:
-    if np.ndim(value):
-        return [_stored(part) for part in value]
-    return float(f"{value:.6g}") if math.isfinite(value) else None

@@ -14,6 +14,7 @@ TASKS = (
     "simple_p1",
     "simple_p2",
 )
+REHEARSAL = "withheld_run"  # the task on which criteria for selection are compared
 PERCENTS = (1, 2, 4, 8, 16, 32, 64)
 COMPOSITES = (1, 2, 4, 8, 16, 32)
 FIGURE_MODELS = ("lstm", "luong", "ptr-luong")

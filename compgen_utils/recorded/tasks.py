@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import replace
 
-from compgen_utils.recorded.studies import CONFIDENT_SHARE, VALIDATION_SHARE
+from compgen_utils.recorded.studies import CONFIDENT_SHARE, REHEARSAL, VALIDATION_SHARE
 from compgen_utils.recorded.votes import Votes
 from compgen_utils.scan import Example, Split
 
@@ -38,7 +38,7 @@ def withhold_run(jump: Split) -> Split:
         set(examples) - set(train), key=lambda each: (len(each.command), each)
     )
     train += [primitive] * (len(train) // 9)
-    return Split("withheld_run", tuple(train), tuple(sorted(test)), jump.source)
+    return Split(REHEARSAL, tuple(train), tuple(sorted(test)), jump.source)
 
 
 def self_training(split: Split, votes: Votes, addition: str) -> Split:

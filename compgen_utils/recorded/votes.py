@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils.errors import InputError
+from compgen_utils.errors import InputError, too_new
 from compgen_utils.files import write_atomically
 from compgen_utils.recorded.records import FORMAT, RESULTS, NotRecordedError
-from compgen_utils.recorded.studies import TASKS
+from compgen_utils.recorded.studies import CONSTANT_RATE, REHEARSAL
 from compgen_utils.seeds import Pool
 from compgen_utils.seeds.ensembles import (
     accuracy_by_size,
@@ -109,13 +109,13 @@ def write(task: str, votes: Votes, folder: Path) -> None:
 def read(task: str, folder: Path = RESULTS) -> Votes:
     file = path(task, folder)
     if not file.exists():
-        study = "ensembles" if task in TASKS else "gaps"
+        study = {REHEARSAL: "selection", CONSTANT_RATE.tag: "gaps"}.get(task, "ensembles")
         raise NotRecordedError(f"{file} is missing; `compgen reproduce {study}` makes it")
     try:
         arrays = np.load(io.BytesIO(lzma.decompress(file.read_bytes())), allow_pickle=False)
     except (lzma.LZMAError, ValueError) as error:
         raise InputError(f"{file} is damaged ({error}); delete it to record it again") from None
     if arrays["format"] > FORMAT:
-        raise InputError(f"{file} has format {arrays['format']}; upgrade compgen to read it")
+        raise too_new(file, arrays["format"])
     sample = Pool(**{f.name: _unpack(arrays[f"sample.{f.name}"], f.type) for f in fields(Pool)})
     return Votes(sample, **{f.name: _unpack(arrays[f.name], f.type) for f in fields(Votes)[1:]})

@@ -11,7 +11,7 @@ import safetensors.numpy
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from compgen_utils.errors import InputError
+from compgen_utils.errors import InputError, too_new
 from compgen_utils.files import write_atomically
 from compgen_utils.scan import Split, read_examples, write_examples
 from compgen_utils.seq2seq import Config
@@ -104,10 +104,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
             "restore it, or train in another folder"
         ) from None
     if newer:
-        raise InputError(
-            f"{path} has format {manifest['format']}, and this compgen reads up to {FORMAT}; "
-            "upgrade compgen"
-        )
+        raise too_new(path, manifest["format"])
     return manifest
 
 
@@ -130,6 +127,7 @@ def differences(stored: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
     found = [
         f"{name} is {stored[part].get(name)!r} there and {wanted[part].get(name)!r} here"
         for part in ("config", "variant")
+        if part in wanted  # only a sequence model can have a variant
         for name in sorted({*stored[part], *wanted[part]})
         if stored[part].get(name) != wanted[part].get(name)
     ]

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from compgen_utils.errors import InputError, check_count, unknown
+from compgen_utils.progress import pace
 from compgen_utils.scan import Split, load_split
 from compgen_utils.seeds import store, workers
 from compgen_utils.seeds.run import Run, fingerprints
@@ -117,7 +118,7 @@ def sweep(
     name = getattr(model, "__name__", name)
     title = f"{name} on {split.name}, {len(missing)} of {len(wanted)} seeds to train, {backend}"
     total, hidden = len(missing) * config.steps, not (progress and missing)
-    with tqdm(desc=title, total=total, unit="step", disable=hidden, mininterval=_pace()) as bar:
+    with tqdm(desc=title, total=total, unit="step", disable=hidden, mininterval=pace()) as bar:
         while missing:  # first the seeds that are free, then those that others had started
             with closing(
                 _dispatch(trainer, missing, wait, bar.update, jobs, scheduler)
@@ -131,11 +132,6 @@ def sweep(
         if (step := store.read_arrays(store.result_file(folder, seed))[1]["diverged"]) is not None:
             say(f"seed {seed} diverged at step {step}; it scores 0 from there on")
     return run
-
-
-def _pace() -> float:
-    """Seconds between updates of the progress bar: rarely, if they go to a log."""
-    return 0.2 if sys.stderr.isatty() or "ipykernel" in sys.modules else 30
 
 
 def _identified(

@@ -1,12 +1,10 @@
 """Training seeds into a run folder, so that stopping at any moment loses almost nothing."""
 
-import platform
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +13,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
-from compgen_utils import __version__
+from compgen_utils.machine import hardware, versions
 from compgen_utils.scan import Example
 from compgen_utils.seeds import store
 from compgen_utils.seeds.run import Run
@@ -30,11 +28,6 @@ SAVE_EVERY = 60.0  # seconds between copies of a seed in mid-training
 _TICK = 0.25  # seconds of training between looks at the clock and the progress bar
 _FIT_SAMPLE = 500
 _CURVES = ("accuracy", "train_accuracy", "log_probability", "attention_entropy")
-
-
-def versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("numpy", "numba", "torch")}
-    return {"compgen": __version__, "python": platform.python_version()} | libraries
 
 
 def _lessons(train: Sequence[Example], config: Config) -> Sequence[tuple[Tokens, Tokens]]:
@@ -242,7 +235,7 @@ class Trainer:
             seed=seed,
             diverged=history.diverged,
             backend=str(self.backend),
-            hardware=self.backend.hardware(),
+            hardware=hardware(self.backend.device),
             versions=versions(),
         )
         store.resume_file(self.folder, seed).unlink(missing_ok=True)

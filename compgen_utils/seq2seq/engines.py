@@ -1,15 +1,13 @@
 """What an engine must do, and which one a run gets. Nothing here loads torch unless it must."""
 
-import ctypes.util
-import platform
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any, Protocol
 
 from compgen_utils.errors import InputError, unknown
+from compgen_utils.machine import may_have_gpu, resolve
 from compgen_utils.seq2seq.config import Config
 from compgen_utils.seq2seq.corpus import Decoded, Ids, Pairs, Tokens
 from compgen_utils.seq2seq.weights import Floats, State, Weights
@@ -66,16 +64,6 @@ class Backend:
     def __str__(self) -> str:
         return f"{self.engine} engine on {self.device}"
 
-    def hardware(self) -> str:
-        """The name of the processor or the GPU."""
-        if self.device.startswith("cuda"):
-            import torch
-
-            return torch.cuda.get_device_name(torch.device(self.device))
-        from llvmlite.binding import get_host_cpu_name
-
-        return f"{platform.system()} {platform.machine()} {get_host_cpu_name()}"
-
     def start(
         self,
         config: Config,
@@ -105,20 +93,6 @@ class Backend:
         return TorchEngine(config, sizes, variant or Variant(), self.device)
 
 
-def _devices() -> list[str]:
-    import torch
-
-    cuda = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
-    mps = ["mps"] if torch.backends.mps.is_available() else []
-    return ["cpu", *(["cuda", *cuda] if torch.cuda.is_available() else []), *mps]
-
-
-def _may_have_gpu() -> bool:
-    """A look for a driver, which spares most laptops the seconds that importing torch takes."""
-    nodes = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")
-    return any(Path(node).exists() for node in nodes) or bool(ctypes.util.find_library("nvcuda"))
-
-
 def choose(
     engine: str = "auto",
     device: str = "auto",
@@ -138,14 +112,10 @@ def choose(
     own = model in ("systematic", "recursive")
     if engine == "fused" and own:
         raise InputError(f"the fused engine cannot run {model}; leave the engine at auto")
-    if device == "auto":
-        device = (
-            "cuda"
-            if local and engine != "fused" and _may_have_gpu() and "cuda" in _devices()
-            else "cpu"
-        )
-    elif local and device != "cpu" and device not in (present := _devices()):
-        raise InputError(f"device {device!r} is not available; torch finds: {', '.join(present)}")
+    if device == "auto" and not (local and engine != "fused" and may_have_gpu()):
+        device = "cpu"
+    elif local:
+        device = resolve(device)
     if engine == "fused" and device != "cpu":
         raise InputError(
             f"the fused engine runs on the CPU alone; use the torch engine on {device}"

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from compgen_utils.errors import InputError
+from compgen_utils.isolation import one_thread, seeded
 from compgen_utils.seq2seq import randomness
 from compgen_utils.seq2seq.config import Config
 from compgen_utils.seq2seq.corpus import END, PAD, Decoded, Ids, Pairs
-from compgen_utils.seq2seq.torch_engine import one_thread, seeded, similar_lengths
+from compgen_utils.seq2seq.torch_engine import similar_lengths
 from compgen_utils.seq2seq.weights import ADAM_BETAS, ADAM_EPSILON, FIXED, Floats, State, Weights
 
 _CALL = "forward(source, previous)"
@@ -220,14 +221,14 @@ def _blamed(what: str) -> Iterator[None]:
 def check(module: type[nn.Module], sizes: tuple[int, int], words: int, steps: int) -> None:
     """Refuse a module that breaks the protocol on `words` words and `steps` steps."""
     name, actions = module.__name__, sizes[1]
-    with _blamed(f"{name}(words, actions)"), seeded(0, "cpu"):
+    with _blamed(f"{name}(words, actions)"), seeded(0):
         model = module(*sizes).eval()
     source = torch.arange(2 * words).reshape(2, words) % (sizes[0] - 2) + 2
     source[1, 1:] = PAD
 
     def run(previous: Tensor) -> Tensor:
         given = f"{tuple(source.shape)} and {tuple(previous.shape)}"
-        with _blamed(f"{name}.{_CALL} on the shapes {given}"), seeded(0, "cpu"):
+        with _blamed(f"{name}.{_CALL} on the shapes {given}"), seeded(0):
             logits: Tensor = model(source, previous)
         found = tuple(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
         if found != (wanted := (*previous.shape, actions)):

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from compgen_utils.errors import unknown
+from compgen_utils.isolation import one_thread, seeded
 from compgen_utils.seq2seq.corpus import PAD, Tokens, Vocabulary
-from compgen_utils.seq2seq.torch_engine import one_thread
 from compgen_utils.seq2seq.weights import Floats
 
 STOP = "stop"  # appended to every command, so that stopping is something to point at
@@ -90,8 +90,7 @@ def train_pointer(
     seed: int = 0,
 ) -> PointerNetwork:
     """Train on the `SEEN` verbs, on the CPU, to raise the `probability` of each right word."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
+    with seeded(seed):
         model, examples = PointerNetwork(), echo_task(SEEN)
     optimiser = torch.optim.Adam(model.parameters(), 1e-2)
     for rows in np.random.default_rng(seed).integers(len(examples), size=(steps, _BATCH)):

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from compgen_utils.errors import InputError
+from compgen_utils.isolation import one_thread, seeded
 from compgen_utils.seq2seq import attention, randomness
 from compgen_utils.seq2seq.config import Config
 from compgen_utils.seq2seq.corpus import END, PAD, Decoded, Ids, Pairs
@@ -31,9 +32,7 @@ _READING_BATCH = 256
 
 def _score(config: Config, variant: Variant, seed: int) -> attention.Score | None:
     if isinstance(variant.score, type):
-        with torch.random.fork_rng(devices=[]):
-            start = int(randomness.init_stream(config, seed).integers(2**32))
-            torch.default_generator.manual_seed(start)
+        with seeded(int(randomness.init_stream(config, seed).integers(2**32))):
             return variant.score(config.units)  # type: ignore[no-any-return]
     if isinstance(variant.score, nn.Module):
         raise InputError("pass the score's class, not an instance: each seed builds its own")
@@ -108,29 +107,6 @@ def group_size(config: Config, sizes: tuple[int, int], pairs: Pairs, device: str
     if device == "mps":
         return seeds_that_fit(config, sizes, pairs, torch.mps.recommended_max_memory() // 2)
     return seeds_that_fit(config, sizes, pairs, torch.cuda.mem_get_info(torch.device(device))[0])
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Sums round differently on more threads, and cores are better spent on more seeds."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-
-
-@contextmanager
-def seeded(seed: int, device: str) -> Iterator[None]:
-    """Torch's random numbers follow from `seed` inside, and are as they were afterwards."""
-    gpus = [torch.device(device)] if device.startswith("cuda") else []
-    with torch.random.fork_rng(devices=gpus):
-        torch.default_generator.manual_seed(seed)
-        for gpu in gpus:
-            with torch.cuda.device(gpu):
-                torch.cuda.manual_seed(seed)
-        yield
 
 
 def _arrays(tensors: Tensors) -> Weights:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from compgen_utils.errors import InputError
+from compgen_utils.errors import InputError, too_new
 from compgen_utils.files import replacing
 from compgen_utils.word2vec.config import Config
 from compgen_utils.word2vec.corpus import Corpus
@@ -80,7 +80,7 @@ def restore(model: Model, corpus: Corpus, path: Path) -> None:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
             notes = json.loads(arrays["notes"].tobytes())
             if notes["format"] > FORMAT:
-                raise InputError(f"{path} has format {notes['format']}; upgrade compgen to read it")
+                raise too_new(path, notes["format"])
             found = [
                 f"{name} is {notes['run'][name]!r} there and {value!r} here"
                 for name, value in _identity(model, corpus).items()

@@ -1,9 +1,8 @@
 """Which text and which questions each preset uses."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
-from compgen_utils.data import DataUnavailableError, fetch, find
+from compgen_utils.data import DataUnavailableError, fetch, find, in_reach
 from compgen_utils.errors import unknown
 from compgen_utils.word2vec import downloads, synthetic
 from compgen_utils.word2vec.analogies import Question, read_questions
@@ -53,8 +52,4 @@ def load_task(preset: str, data: str | None = None) -> Task:
 
 def task_in_reach(preset: str) -> Task:
     """For a chapter: real text if it is here or can be fetched, else synthetic text."""
-    if preset != "smoke":
-        for data in ("official", None) if find(downloads.TEXT8) else (None, "official"):
-            with suppress(DataUnavailableError):
-                return load_task(preset, data)
-    return load_task(preset, "synthetic")
+    return in_reach(load_task, preset, downloads.TEXT8)

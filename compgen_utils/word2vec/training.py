@@ -1,6 +1,5 @@
 """Passes over a corpus, on any number of threads."""
 
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from pathlib import Path
@@ -11,6 +10,7 @@ from joblib import cpu_count
 from tqdm.auto import tqdm
 
 from compgen_utils.errors import InputError, check_count, unknown
+from compgen_utils.progress import pace
 from compgen_utils.word2vec import kernel
 from compgen_utils.word2vec.config import Config
 from compgen_utils.word2vec.corpus import Corpus
@@ -82,7 +82,7 @@ def train(
         unit="word",
         unit_scale=True,
         disable=not progress,
-        mininterval=0.2 if sys.stderr.isatty() or "ipykernel" in sys.modules else 30,
+        mininterval=pace(),
     )
     pool = ThreadPoolExecutor(threads)
     try:

@@ -112,7 +112,10 @@ def test_a_saved_model_answers_as_before(trained, tmp_path):
     loaded, notes = Classifier.load(path)
     np.testing.assert_array_equal(loaded.predict(pairs), trained["s-dam"].predict(pairs))
     assert notes == {"why": 1}
-    path.write_bytes(path.read_bytes()[:-9])
+    whole = path.read_bytes()
+    path.write_bytes(bytes(len(whole)))  # the loaded model has let go of its file
+    np.testing.assert_array_equal(loaded.predict(pairs), trained["s-dam"].predict(pairs))
+    path.write_bytes(whole[:-9])
     with pytest.raises(InputError, match=r"model\.safetensors: cannot load"):
         Classifier.load(path)
 
@@ -128,7 +131,7 @@ def test_a_saved_model_answers_as_before(trained, tmp_path):
         (lambda: configure("smoke", learning_rate=0), "must be above 0"),
         (lambda: configure("smoke", dropout=1), "dropout is 1"),
         (lambda: answers(seed=-1), "the seed must be .* not -1"),
-        (lambda: answers(device="abacus"), "no device 'abacus'"),
+        (lambda: answers(device="abacus"), "'abacus' is not available; torch finds: cpu"),
         (lambda: answers(config=replace(SMOKE, learning_rate=1e12)), "diverged"),
         (lambda: answers(replace(SMALL, dev=[])), "dev set has no labelled pairs"),
         (lambda: answers(replace(SMALL, dev=[Pair("a", "b", "maybe")])), "label 'maybe'"),

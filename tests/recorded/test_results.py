@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 
+from compgen_utils.machine import hardware
 from compgen_utils.recorded import claims, records, studies
 from compgen_utils.recorded.bench_scan import benchmark, operations
 from compgen_utils.recorded.reading import Recorded
@@ -15,7 +16,6 @@ from compgen_utils.recorded.reproduce import Reproduction
 from compgen_utils.recorded.selection_results import rehearsal_pool
 from compgen_utils.scan import interpret
 from compgen_utils.seq2seq.corpus import Pairs
-from compgen_utils.seq2seq.engines import Backend
 
 CONDITIONS = {each.name: each for study in studies.STUDIES.values() for each in study}
 
@@ -41,7 +41,7 @@ def test_a_recorded_seed_is_made_again_on_the_same_kind_of_machine(tmp_path):
     condition = studies.plain("addprim_jump", "ptr-luong", 1)
     stored = records.whole(condition)
     machine = stored["machines"][stored["seeds"]["0"]["machine"]]
-    if machine["hardware"] != Backend("fused", "cpu").hardware():
+    if machine["hardware"] != hardware():
         pytest.skip("another processor rounds differently")
     job = Reproduction("table1", "book", tmp_path, options={"device": "cpu"})
     job.record(condition)

@@ -8,9 +8,11 @@ import pytest
 from scipy.stats import spearmanr
 
 from compgen_utils.display.selection import transfer_table
+from compgen_utils.errors import InputError
 from compgen_utils.recorded import selection, studies
 from compgen_utils.recorded.reading import Recorded
-from compgen_utils.recorded.selection_results import REHEARSAL, Comparison, sign
+from compgen_utils.recorded.selection_results import Comparison, sign
+from compgen_utils.recorded.studies import REHEARSAL
 from compgen_utils.recorded.tasks import withhold_run
 from compgen_utils.scan import load_split
 from compgen_utils.seeds.answer_criteria import check_answers, coverage_check, tied_actions
@@ -100,7 +102,9 @@ def test_the_page_quotes_the_record(pools, repository):
     assert set(CRITERIA) <= set(re.findall(r"`(\w+)`", page))
 
 
-def test_the_study_runs_and_a_second_call_trains_nothing(tmp_path, monkeypatch, no_data, capsys):
+def test_the_study_runs_and_trains_again_only_for_lost_votes(
+    tmp_path, monkeypatch, no_data, capsys
+):
     monkeypatch.setattr(studies, "TASKS", ("simple_p1",))
     first = selection.reproduce("selection", "smoke", tmp_path, jobs=1, device="cpu")
     assert "simple_p1 is skipped" in capsys.readouterr().err
@@ -110,3 +114,7 @@ def test_the_study_runs_and_a_second_call_trains_nothing(tmp_path, monkeypatch, 
     shutil.rmtree(tmp_path / "runs")
     assert selection.reproduce("selection", "smoke", tmp_path) == first
     assert not (tmp_path / "runs").exists()
+    (tmp_path / "results" / f"{REHEARSAL}.votes.npz.xz").unlink()
+    with pytest.raises(InputError, match="`compgen reproduce selection` makes it"):
+        Recorded(tmp_path / "results").votes(REHEARSAL)
+    assert selection.reproduce("selection", "smoke", tmp_path, jobs=1, device="cpu") == first
