@@ -22,6 +22,7 @@ sphinx:
     - sphinx.ext.autodoc
     - sphinx-mathjax-offline  # MathJax from a package, in place of a CDN
   local_extensions:
+    sphinx_api: tools
     sphinx_chapters: tools
     sphinx_results: tools
   recursive_update: true
@@ -37,6 +38,7 @@ sphinx:
     bibtex_default_style: plain
     autodoc_mock_imports: [llvmlite, numba, sklearn, torch]  # `make read` installs none of them
     autodoc_member_order: bysource
+    autodoc_preserve_defaults: true
     add_module_names: false
     default_role: code
     toc_object_entries: false

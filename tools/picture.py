@@ -21,10 +21,10 @@ def panels() -> dict[str, list[tuple[str, list[float], str]]]:
         plain = studies.pool(task)
         fit, test = (recorded.of(plain, key=key).tolist() for key in ("train_accuracy", "accuracy"))
         found[title] = [
-            ("a network, on its training data", fit, COLOURS["lstm"]),
-            ("the same network, beyond it", test, COLOURS["ptr-luong"]),
+            ("a network, on its\ntraining data", fit, COLOURS["lstm"]),
+            ("the same network,\nbeyond it", test, COLOURS["ptr-luong"]),
             (
-                f"a model given {structure}, beyond it",
+                f"a model given\n{structure}, beyond it",
                 recorded.of(cured).tolist(),
                 COLOURS[cured.model],
             ),
@@ -44,11 +44,11 @@ def draw() -> None:
     from compgen_utils.display.strips import draw_strips
 
     use_style()
-    figure, stack = plt.subplots(2, figsize=(6.6, 3.9), sharex=True)
+    figure, stack = plt.subplots(2, figsize=(5.2, 3.9), sharex=True)
     for axes, (title, rows) in zip(stack, panels().items(), strict=True):
         draw_strips(axes, rows)
         axes.set_title(title, loc="left", fontweight="bold")
         axes.set_xlim(-0.02, 1.03)
     stack[-1].xaxis.set_major_formatter(PercentFormatter(1))
-    stack[-1].set_xlabel("commands answered right; a point for each seed")
-    figure.savefig(PATH, dpi=170, metadata={"Software": None, "Comment": digest()})
+    stack[-1].set_xlabel("commands right; a point for each seed")
+    figure.savefig(PATH, dpi=210, metadata={"Software": None, "Comment": digest()})

@@ -13,10 +13,14 @@ from tools.chapters import chapters, figure_html, read
 from tools.evidence import anchor, globs
 from tools.links import SETUP
 
+# Shown on a phone, where a figure that fits the screen has small print.
+_ENLARGE = '<label class="compgen-enlarge"><input type="checkbox"> Enlarge</label>'
+
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", _prepare)
     app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("html-page-context", _list_citations)
     app.connect("build-finished", _write_slides)
     return {"parallel_read_safe": True}
 
@@ -34,14 +38,26 @@ def _prepare(app: Sphinx, name: str, source: list[str]) -> None:
     for cell in notebook.cells:
         if globs(cell):
             cells.append(nbformat.v4.new_markdown_cell(f'<div id="{anchor(cell)}"></div>'))
+        _name_fold(cell)
         if cell.id != SETUP:
             cells.append(cell)
         for output in cell.get("outputs", ()):
             # MyST-NB allows one alt text a cell, and ignores the one stored with an image.
             if figure := figure_html(output):
-                output.data["text/html"] = figure
+                output.data["text/html"] = figure + _ENLARGE
     notebook.cells = cells
     source[0] = nbformat.writes(notebook)
+
+
+def _name_fold(cell: NotebookNode) -> None:
+    tags = cell.metadata.get("tags", ())
+    if "hide-input" in tags:
+        imports = cell.source.startswith(("import ", "from "))
+        name = "settings" if "parameters" in tags else "imports" if imports else "code"
+        cell.metadata["mystnb"] = {
+            "code_prompt_show": f"Show the {name}",
+            "code_prompt_hide": f"Hide the {name}",
+        }
 
 
 def _write_slides(app: Sphinx, error: Exception | None) -> None:
@@ -49,6 +65,14 @@ def _write_slides(app: Sphinx, error: Exception | None) -> None:
     folder.mkdir(exist_ok=True)
     for path in chapters():
         (folder / f"{path.stem}.html").write_text(slides.page(_shown(path)), "utf-8")
+
+
+def _list_citations(
+    app: Sphinx, name: str, template: str, context: dict[str, Any], tree: Any
+) -> None:
+    # Docutils gives a list's entries a withdrawn role, so a screen reader finds the list empty.
+    if "body" in context:
+        context["body"] = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
 
 
 def _drop_thebe(app: Sphinx, name: str, template: str, context: dict[str, Any], tree: Any) -> None:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 from sphinx.application import Sphinx
@@ -20,6 +21,7 @@ from compgen_utils.seq2seq import MODELS, PRESETS, configure
 from tools.evidence import evidence
 
 BENCHMARK = RESULTS.parent / "bench_scan.json"
+_ROUNDING = 1e-8  # a smaller error is shown as 0, as in chapter 6
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
@@ -40,18 +42,29 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def _claim(row: dict[str, Any]) -> list[object]:
     def shown(value: float | None) -> str:
+        value = 0 if value and abs(value) < _ROUNDING else value
         return format_value(value, row["unit"]).replace("-", "−")
 
     low, high = map(shown, row["band"])
     band = f"{low} to {high}" if low and high else f"≥ {low}" if low else f"≤ {high}"
     ours = shown(row["ours"]) or row["data"]
     if row["seeds"]:
-        ours += "<br><small>{} to {}</small>".format(*map(shown, row["interval"]))
+        low, high = map(shown, row["interval"])
+        ours += f"<br><small>{low} to {high}<br>{row['seeds']} seeds</small>"
     statement = row["statement"]
     if place := evidence(row["id"]):
         statement = f'<a href="../{place}">{statement}</a>'
     claim = f"{statement}<br><small>{row['quantity']}</small>"
-    return [claim, shown(row["paper"]), band, ours, row["seeds"] or "", row["verdict"]]
+    verdict = '<span class="verdict {verdict}">{verdict}</span>'.format(**row)
+    return [claim, verdict, ours, band, shown(row["paper"])]
+
+
+def _scales(rows: Iterable[dict[str, Any]]) -> str:
+    """The rows' data and sizes, with whatever they all begin with said once."""
+    scales = [scale.split(", ") for scale in dict.fromkeys(row["data"] for row in rows)]
+    shared = sum(accumulate((len(set(parts)) == 1 for parts in zip(*scales, strict=False)), min))
+    first, *others = scales
+    return "; or ".join(map(", ".join, [first, *(scale[shared:] for scale in others)]))
 
 
 _ledger = cache(ledger)
@@ -65,7 +78,7 @@ def verdicts() -> str:
 
 
 def claims() -> str:
-    rows, header = _ledger(), ["Claim", "Paper", "Band", "Ours", "Seeds", "Verdict"]
+    rows, header = _ledger(), ["Claim", "Verdict", "Ours", "Band", "Paper"]
     counts = Counter(row["verdict"] for row in rows)
     parts = [
         f"Of {len(rows)} claims, **{counts['holds']} hold, {counts['differs']} differ and "
@@ -73,8 +86,8 @@ def claims() -> str:
     ]
     for group in dict.fromkeys(row["group"] for row in rows):
         members = [row for row in rows if row["group"] == group]
-        scale = "; ".join(dict.fromkeys(row["data"] for row in members))
-        parts.append(f"## {group}\n\nOurs: {scale}.\n\n{_table(header, map(_claim, members))}")
+        table = _table(header, map(_claim, members))
+        parts.append(f"## {group}\n\nOurs: {_scales(members)}.\n\n{table}")
     return "\n\n".join(parts)
 
 
@@ -128,7 +141,7 @@ def cbow_scaling() -> str:
 
 def lottery() -> str:
     recorded = Recorded()
-    models = ("ptr-luong", "luong", "bahdanau", "ptr-bahdanau")
+    models = ("luong", "bahdanau", "ptr-luong", "ptr-bahdanau")
     scores = {model: recorded.scores("addprim_jump", model) for model in models}
     label = f"Recorded: addprim_jump, {recorded.describe()}"
     return f"```{{raw}} html\n{explore_lottery(scores, label).html()}\n```"

@@ -42,7 +42,7 @@ def open_whole(page, path):
 
 
 def faults(page, **options):
-    context = {"include": ["article.bd-article"], "exclude": [".citation-list"]}  # docutils' own
+    context = {"include": ["article.bd-article"]}
     options |= {"resultTypes": ["violations"], "preload": False, "selectors": False}
     found = Axe().run(page, context, options)
     return [

@@ -22,6 +22,20 @@ def test_every_page_is_under_five_megabytes(book):
     assert not [name for name in PAGES if (book / name).stat().st_size > 5e6]
 
 
+def test_no_page_names_the_folder_that_it_was_built_in(book):
+    folders = (str(ROOT / "compgen_utils"), (ROOT / "compgen_utils").as_posix())
+    texts = {name: (book / name).read_text("utf-8") for name in PAGES}
+    assert not [name for name, text in texts.items() if any(each in text for each in folders)]
+
+
+def test_the_api_shows_short_types_and_examples_as_code(book, page):
+    page.goto((book / "book" / "api.html").as_uri())
+    signatures = "\n".join(page.locator("dt.sig").all_text_contents())
+    assert "sem(scores: ArrayLike) → float" in signatures
+    assert "dtype" not in signatures
+    assert page.locator("dd pre", has_text='hold_out("around right")').count() == 1
+
+
 def test_the_front_page_leads_to_every_chapter(book, page):
     page.goto((book / "index.html").as_uri())
     page.wait_for_url("**/book/index.html")
@@ -49,6 +63,18 @@ def test_figures_keep_their_alt_text(book, page, path):
     page.goto((book / "notebooks" / f"{path.stem}.html").as_uri())
     shown = page.locator("img.compgen-figure").evaluate_all("all => all.map(image => image.alt)")
     assert shown == stored
+
+
+def test_a_phone_can_enlarge_a_figure_to_its_desktop_size(book, page):
+    page.goto((book / "notebooks" / "01_scan_grammar.html").as_uri())
+    figure, control = page.locator("img.compgen-figure").first, page.get_by_label("Enlarge").first
+    desktop = figure.bounding_box()["width"]
+    assert not control.is_visible()
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert figure.bounding_box()["width"] < 390 < desktop
+    control.press("Space")
+    assert figure.bounding_box()["width"] == desktop
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_maths_and_the_explorer_work_in_the_first_chapter(book, page):

@@ -1,0 +1,36 @@
+"""A Sphinx extension that shows signatures and docstrings as the source writes them."""
+
+import re
+from itertools import pairwise
+from typing import Any
+
+from numpy.typing import ArrayLike
+from sphinx.application import Sphinx
+from sphinx.util.typing import stringify_annotation
+
+_SHORTER = {
+    re.escape(stringify_annotation(ArrayLike, "smart")): "ArrayLike",
+    r"~numpy\.ndarray\[[^\]]*\], ~numpy\.dtype\[[^\]]*\]\]": "ndarray",
+    r"\w+Path\('[^']*'\)": "...",  # a default folder, which is one on the machine that renders
+}
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("autodoc-process-signature", _shorten)
+    app.connect("autodoc-process-docstring", _mark_examples)
+    return {"parallel_read_safe": True}
+
+
+def _shorten(app: Sphinx, *event: Any) -> tuple[str | None, ...]:
+    parts = event[-2:]  # the arguments and the result
+    for long, short in _SHORTER.items():
+        parts = tuple(part and re.sub(long, short, part) for part in parts)
+    return parts
+
+
+def _mark_examples(app: Sphinx, *event: Any) -> None:
+    """An indented block after a colon is code, which reStructuredText marks with two colons."""
+    lines = event[-1]
+    for row, (blank, block) in enumerate(pairwise(lines[1:])):
+        if lines[row].endswith(":") and not blank and block.startswith(" "):
+            lines[row] += ":"
