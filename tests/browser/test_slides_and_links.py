@@ -10,6 +10,8 @@ from tools.chapters import ROOT, chapters, code_cells, figure_html, read
 
 pytestmark = pytest.mark.xdist_group("book")
 
+TOO_TALL = "all => all.filter(b => b.scrollHeight > b.clientHeight + 8).map(b => b.parentNode.id)"
+
 
 @pytest.mark.parametrize("path", chapters(), ids=lambda path: path.stem)
 def test_a_chapter_s_slides_hold_its_figures_and_turn(book, page, path):
@@ -20,9 +22,22 @@ def test_a_chapter_s_slides_hold_its_figures_and_turn(book, page, path):
     outputs = [output for cell in code_cells(read(path)) for output in cell.outputs]
     assert page.locator("img.compgen-figure").count() == sum(map(bool, map(figure_html, outputs)))
     assert page.locator("mjx-merror").count() == 0
-    assert "$$" not in page.locator("main").inner_text()
+    assert "$" not in page.locator("main").inner_text()
+    assert page.get_by_role("heading", name="What this does not show").count()
+    prose = page.locator(".body:not(:has(.compgen-explorer))")  # an explorer may scroll
+    assert prose.evaluate_all(TOO_TALL) == []
     page.keyboard.press("ArrowRight")
     expect(page.locator("main > section").nth(1)).to_be_in_viewport(ratio=0.99)
+
+
+def test_an_explorer_on_a_slide_keeps_its_keys(book, page):
+    page.goto((book / "slides" / "01_scan_grammar.html").as_uri())
+    slider = page.locator(".explorer input[type=range]")
+    last = int(slider.input_value())
+    slider.press("ArrowLeft")
+    assert int(slider.input_value()) == last - 1
+    page.get_by_label("Command", exact=True).press("n")
+    assert page.locator("section > details[open]").count() == 0
 
 
 def test_each_row_of_the_ledger_links_to_a_cell(book, page):
