@@ -1,9 +1,11 @@
 """Where groups of seeds are trained: here, on this machine's cores, or on a Dask cluster."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor
+from concurrent.futures import wait as wait_for
 
 from compgen_utils.errors import InputError
 from compgen_utils.seeds.training import Outcome, Trainer
@@ -34,11 +36,28 @@ def in_threads(
 
     pool = ThreadPoolExecutor(jobs)
     try:
-        futures = [pool.submit(trainer.train, group, wait, report) for group in groups]
-        yield from (future.result() for future in as_completed(futures))
+        running = {pool.submit(trainer.train, group, wait, report) for group in groups}
+        while running:  # on Windows, Ctrl-C cannot end a wait, so each is short
+            done, running = wait_for(running, 0.25, FIRST_COMPLETED)
+            yield from (future.result() for future in done)
     finally:
         ended.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _has_ended(parent: int) -> bool:
+    """Whether the process that started this one is gone."""
+    if sys.platform == "win32":  # where an orphan keeps its parent's number
+        import _winapi
+
+        try:
+            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
+        except OSError:
+            return True
+        state = _winapi.WaitForSingleObject(handle, 0)
+        _winapi.CloseHandle(handle)
+        return state != _winapi.WAIT_TIMEOUT
+    return parent not in (os.getppid(), os.getpid())
 
 
 def _remote(
@@ -49,7 +68,7 @@ def _remote(
 
     def report(steps: int) -> None:
         counts.append(steps)
-        if parent is not None and parent not in (os.getppid(), os.getpid()):
+        if parent is not None and _has_ended(parent):
             os._exit(1)  # the sweep was killed; stop holding its seed's lock
 
     if not (trainer.folder / "manifest.json").exists():
@@ -64,8 +83,7 @@ def in_processes(
 ) -> Iterator[Outcome]:
     from joblib import Parallel, delayed
 
-    parent = os.getpid() if os.name == "posix" else None
-    tasks = (delayed(_remote)(trainer, group, wait, parent) for group in groups)
+    tasks = (delayed(_remote)(trainer, group, wait, os.getpid()) for group in groups)
     pool = Parallel(jobs, backend="loky", return_as="generator_unordered", max_nbytes=None)
     for outcome, steps in pool(tasks):
         advance(steps)

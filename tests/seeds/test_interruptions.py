@@ -1,5 +1,6 @@
 """Whatever stops a sweep, the same call finishes it with the numbers of an undisturbed one."""
 
+import _thread
 import errno
 import os
 import signal
@@ -15,7 +16,8 @@ from compgen_utils.errors import InputError
 from compgen_utils.scan import write_examples
 from compgen_utils.seeds import Run, summarise, sweep, training
 
-posix = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+WINDOWS = sys.platform == "win32"
+KILL = signal.SIGTERM if WINDOWS else signal.SIGKILL  # there, that cannot be caught
 SEEDS, STEPS = 6, 1500
 
 
@@ -31,7 +33,15 @@ def undisturbed(small):
 
 
 @pytest.fixture
-def start(small, tmp_path, undisturbed):
+def interruptible():
+    """A background job ignores Ctrl-C, and so would its children."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.fixture
+def start(small, tmp_path, undisturbed, interruptible):
     """Starts `compgen train` on the same task in another process."""
     command, started = [sys.executable, "-m", "compgen_utils", "train"], []
     for part in ("train", "test"):
@@ -44,10 +54,7 @@ def start(small, tmp_path, undisturbed):
         started.append(subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE))
         return started[-1]
 
-    # A background job ignores Ctrl-C, and so would its children.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield launch
-    signal.signal(signal.SIGINT, before)
     for process in started:
         process.kill()
         process.communicate()
@@ -60,14 +67,23 @@ def wait_for(folder, pattern):
         time.sleep(0.005)
 
 
-@posix
-@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+@pytest.mark.parametrize(
+    ("sent", "status"),
+    [
+        pytest.param(
+            signal.SIGINT,
+            130,
+            marks=pytest.mark.skipif(WINDOWS, reason="there Ctrl-C goes to a whole console"),
+        ),
+        (KILL, 1 if WINDOWS else -9),
+    ],
+)
 def test_a_signal_loses_only_seeds_in_flight(
-    name, status, start, small, tmp_path, undisturbed, assert_same
+    sent, status, start, small, tmp_path, undisturbed, assert_same
 ):
     process = start("--jobs", "2")
     wait_for(tmp_path, "run/*/result.safetensors")
-    process.send_signal(getattr(signal, name))
+    process.send_signal(sent)
     assert b"Traceback" not in process.communicate()[1]
     assert process.returncode == status
     kept = {path: path.stat().st_mtime_ns for path in tmp_path.glob("run/*/result.safetensors")}
@@ -76,7 +92,18 @@ def test_a_signal_loses_only_seeds_in_flight(
     assert kept == {path: path.stat().st_mtime_ns for path in kept}
 
 
-@posix
+def test_ctrl_c_is_heard_though_it_ends_no_wait(small, tmp_path, undisturbed, interruptible):
+    def press():
+        wait_for(tmp_path, "seed-1/.lock")
+        _thread.interrupt_main()  # which only sets a flag, as Ctrl-C does on Windows
+
+    with ThreadPoolExecutor(1) as background, pytest.raises(KeyboardInterrupt):
+        background.submit(press)
+        options = {"preset": "smoke", "steps": 200_000, "device": "cpu", "jobs": 2}
+        sweep(small, "luong", "0-1", out=tmp_path, **options)
+    assert not Run(tmp_path).seeds
+
+
 def test_killing_a_sweep_ends_its_worker_processes(start, tmp_path):
     process = start("--jobs", "2", "--engine", "torch", "--steps", "1000000")
     wait_for(tmp_path, "run/seed-0/.lock")
@@ -162,7 +189,6 @@ def test_a_damaged_file_is_named_and_made_again(
     assert f"{path.name} is damaged" in capsys.readouterr().err
 
 
-@posix
 def test_a_cluster_that_loses_a_worker(small, tmp_path, undisturbed, assert_same):
     from distributed import LocalCluster
 
@@ -174,6 +200,6 @@ def test_a_cluster_that_loses_a_worker(small, tmp_path, undisturbed, assert_same
         victim = cluster.workers[0].pid
         run = background.submit(train, small, tmp_path, scheduler=cluster.scheduler_address)
         wait_for(tmp_path, "*/step-750.weights.safetensors")
-        os.kill(victim, signal.SIGKILL)
+        os.kill(victim, KILL)
         assert len(Run(tmp_path).seeds) < SEEDS
         assert_same(undisturbed, run.result(timeout=180))
