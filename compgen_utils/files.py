@@ -6,11 +6,13 @@ import io
 import lzma
 import os
 import re
+import sys
+import time
 import uuid
 import zipfile
 import zlib
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
@@ -38,11 +40,29 @@ def replacing(path: str | Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(path)
+        _replace(temporary, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error  # not the temporary name
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _replace(temporary: Path, path: Path) -> None:
+    # Windows refuses while either file is open elsewhere, as in a reader or a virus scanner.
+    for _ in range(40 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            temporary.replace(path)
+            return
+        time.sleep(0.05)
+    temporary.replace(path)
+
+
+def make_folder(folder: Path) -> None:
+    """Make `folder` and its parents, unless a file stands in the way."""
+    for place in (folder, *folder.parents):  # each system has its own words for this
+        if place.exists() and not place.is_dir():
+            raise InputError(f"{place} is a file, not a folder")
+    folder.mkdir(parents=True, exist_ok=True)
 
 
 def read_bytes(path: str | Path) -> bytes:

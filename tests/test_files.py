@@ -1,6 +1,7 @@
 import gzip
 import lzma
 import os
+import threading
 import zipfile
 
 import pytest
@@ -21,6 +22,15 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(failure, tmp_path, 
     with pytest.raises(type(failure)):
         write_atomically(path, b"new")
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"old")
+
+
+def test_a_file_that_is_briefly_open_elsewhere_is_replaced(tmp_path):
+    path = tmp_path / "record"
+    write_atomically(path, b"old")
+    with path.open("rb") as reader:
+        threading.Timer(0.1, reader.close).start()
+        write_atomically(path, b"new")
+    assert path.read_bytes() == b"new"
 
 
 def test_a_written_file_has_the_usual_permissions(tmp_path):

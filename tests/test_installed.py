@@ -12,7 +12,8 @@ import pytest
 
 from tools.chapters import chapters
 
-SOURCES = ("compgen_utils", "notebooks", "pyproject.toml", "LICENSE", "README.md", ".gitignore")
+SOURCES = ("compgen_utils", "notebooks", "pyproject.toml", "LICENSE", "README.md")
+SOURCES += (".gitignore", ".gitattributes")
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 
 

@@ -31,7 +31,7 @@ def measure(folder: Path, model: str, dimensions: int, copies: int) -> dict[str,
     training = time.process_time() - start - reading
     (peak,) = (
         line
-        for line in Path("/proc/self/status").read_text().splitlines()
+        for line in Path("/proc/self/status").read_text("utf-8").splitlines()
         if line.startswith("VmHWM")
     )
     return {

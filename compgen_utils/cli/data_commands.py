@@ -8,7 +8,7 @@ import typer
 
 from compgen_utils.data import cache_folder, data_folder, fetch, find
 from compgen_utils.errors import InputError
-from compgen_utils.files import write_atomically
+from compgen_utils.files import make_folder, write_atomically
 from compgen_utils.recorded.data_sets import DATA_SETS
 from compgen_utils.scan import SPLITS, load_split, write_examples
 from compgen_utils.scan.official import official_files
@@ -33,7 +33,7 @@ def export(
 ) -> None:
     """Write a split to DIR/train.txt and DIR/test.txt in SCAN's format."""
     loaded = load_split(split, regenerate)
-    _make_folder(folder)
+    make_folder(folder)
     write_examples(folder / "train.txt", loaded.train)
     write_examples(folder / "test.txt", loaded.test)
     train, test = len(loaded.train), len(loaded.test)
@@ -100,7 +100,7 @@ def notebooks(folder: Folder, force: Force = False) -> None:
             f"{folder} holds other versions of {', '.join(path.name for path in edited)}; "
             "choose another folder, or pass --force to replace them"
         )
-    _make_folder(folder)
+    make_folder(folder)
     for path, contents in chapters.items():
         write_atomically(path, contents)
         print(path)
@@ -134,9 +134,3 @@ def _chapters() -> list[Path]:
         if found := sorted(folder.glob("*.ipynb")):
             return found
     raise InputError(f"{package} holds no chapters; install compgen again")
-
-
-def _make_folder(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, not a folder")
-    folder.mkdir(parents=True, exist_ok=True)

@@ -112,7 +112,8 @@ def score(
     from compgen_utils.seeds import summarise
     from compgen_utils.seeds.scoring import pool_from_files
 
-    if html and html.resolve() in {path.resolve() for path in (*files, test) if path}:
+    scored = (path for path in (*files, test) if path and path.exists())
+    if html and html.exists() and any(map(html.samefile, scored)):  # case need not count
         raise InputError(f"--html would overwrite {html}, which is being scored")
     ordered: list[object] = []
     if split and not test:

@@ -59,7 +59,7 @@ class Trained:
         x, y = _coded(self.model, numbers, width, self.task.factor)
         output = self._run(x, epoch)
         read = self.model.decode(output).double().numpy()
-        accuracy = (read == self.task.factor * np.array(numbers)).mean(axis=1)
+        accuracy = (read == self.task.factor * np.array(numbers, np.int64)).mean(axis=1)
         return Answers(output.numpy(), read, _error(output, y).numpy(), accuracy)
 
     def matrix(self, epoch: int | None = None) -> Floats:

@@ -12,7 +12,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from compgen_utils.errors import InputError, too_new
-from compgen_utils.files import write_atomically
+from compgen_utils.files import make_folder, write_atomically
 from compgen_utils.scan import Split, read_examples, write_examples
 from compgen_utils.seq2seq import Config
 
@@ -147,9 +147,7 @@ def describe(config: Config, split: Split, variant: dict[str, str]) -> dict[str,
 
 def prepare(folder: Path, config: Config, split: Split, variant: dict[str, str]) -> list[str]:
     """Start a run in `folder`, or check that it holds this one. Returns what was repaired."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, not a folder")
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     wanted, path, repaired = describe(config, split, variant), folder / "manifest.json", []
     # The manifest is the first visible file of a run, so it is looked for after the others.
     if any(not entry.name.startswith(".") for entry in folder.iterdir()) and not path.exists():

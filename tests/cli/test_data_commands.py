@@ -42,7 +42,7 @@ def test_export_regenerates_only_when_asked(compgen, no_data, tmp_path):
     [
         (["export", "jump", "out"], "addprim_jump"),
         (["export", "length", "file"], "file is a file, not a folder"),
-        (["export", "length", "file/below"], "file/below: Not a directory"),
+        (["export", "length", "file/below"], "file is a file, not a folder"),
         (["data", "jump"], "addprim_jump"),
         (["data", "--fetch", "length"], "COMPGEN_DATA"),
     ],

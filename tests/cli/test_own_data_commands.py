@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -78,7 +79,7 @@ def test_train_on_tables_then_report_score_and_select(call, tmp_path):
         ("score --test test.tsv absent", "absent: No such file"),
         ("score --test test.tsv train.csv", "train.csv, line 3: the command 'b' is not in"),
         ("score --test test.tsv test.tsv --html test.tsv", "would overwrite"),
-        ("score --test test.tsv test.tsv --html absent/page.html", "absent/page.html"),
+        ("score --test test.tsv test.tsv --html absent/page.html", str(Path("absent/page.html"))),
         ("score --split simple test.tsv", "--regenerate"),
         ("select run", "no such folder"),
     ],

@@ -135,7 +135,7 @@ from compgen_utils.seq2seq import configure
 from compgen_utils.seq2seq.fused import engine, entry
 fused = engine.FusedEngine(configure("luong", "smoke"), (5, 5))
 fused.decode(fused.initial(0), np.array([[2, 3]], np.int32))
-print(sum(entry.compiled().stats.cache_hits.values()), entry.__file__)
+print(sum(entry.compiled().stats.cache_hits.values()), entry.__file__, sep="\\n")
 """
 
 
@@ -156,9 +156,10 @@ def test_it_runs_on_an_older_processor_with_nowhere_to_write_a_cache(tmp_path):
     environment = os.environ | homes | {"NUMBA_CPU_NAME": "generic"}
     check = "print(fused.loss(fused.initial(0), engine.Pairs(np.int32([[2]]), np.int32([[1, 0]]))))"
     command = [sys.executable, "-c", DECODE + check]
-    hits, source, loss = subprocess.check_output(command, env=environment, cwd=tmp_path).split()
-    assert hits == b"0"
-    assert Path(source.decode()).is_relative_to(package)
+    printed = subprocess.check_output(command, env=environment, cwd=tmp_path, text=True)
+    hits, source, loss = printed.splitlines()
+    assert hits == "0"
+    assert Path(source).is_relative_to(package)
     _, torch = both(configure("luong", "smoke"), (5, 5))
     expected = torch.loss(torch.initial(0), Pairs(np.int32([[2]]), np.int32([[1, 0]])))
     assert float(loss) == pytest.approx(expected, rel=1e-5)
