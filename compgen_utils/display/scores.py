@@ -61,7 +61,8 @@ def plot_variance(sources: Mapping[str, Scores]) -> Figure:
 
 def plot_table_1(recorded: Recorded, models: Sequence[str]) -> Figure:
     """Our seeds on each task, and the paper's mean."""
-    figure, panels = plt.subplots(2, 3, figsize=(8, 1.9 + 0.62 * len(models)), sharey=True)
+    size, apart = (8, 2.1 + 0.62 * len(models)), {"hspace": 0.1, "wspace": 0.06}
+    figure, panels = plt.subplots(2, 3, figsize=size, sharey=True, gridspec_kw=apart)
     for axes, task in zip(panels.flat, studies.TASKS, strict=True):
         rows = {model: recorded.scores(task, model) for model in models}
         _strips(axes, rows, [COLOURS[model] for model in models])

@@ -55,7 +55,8 @@ def plot_attention(maps: Mapping[str, Map]) -> Figure:
     """A heat map for each title: a column for each word, and a row for each decoder step."""
     steps = min(_MOST_STEPS, max(len(attention) for _, _, attention in maps.values()))
     size = (0.9 + 2.0 * len(maps), 1.6 + 0.22 * steps)
-    figure, panels = plt.subplots(1, len(maps), figsize=size, squeeze=False)
+    apart = {"wspace": 0.09}  # or a map's actions seem to label its neighbour's rows
+    figure, panels = plt.subplots(1, len(maps), figsize=size, squeeze=False, gridspec_kw=apart)
     for axes, (title, (words, actions, attention)) in zip(panels[0], maps.items(), strict=True):
         said = [*map(short, actions), "(end)"][: len(attention)]
         if len(said) > steps:

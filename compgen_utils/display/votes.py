@@ -38,9 +38,9 @@ def plot_checkpoints(votes: Votes, ensembles: bool = False) -> Figure:
     axes.scatter(
         (places + offsets).ravel(),
         pool.accuracy.ravel(),
-        6,
+        7 if len(pool.seeds) > 30 else 16,
         _BLUE,
-        alpha=0.45,
+        alpha=0.55,
         linewidths=0,
         label="a seed's test accuracy",
     )
