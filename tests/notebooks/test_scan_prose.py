@@ -142,5 +142,7 @@ def test_the_other_pools():
         assert ours[task][0] + 5 < ours[task][1] > ours[task][2] - 2
     for task in ("length", "simplified_length"):
         assert 0 < ours[task][1] - ours[task][0] < 2
+        one, two, three = recorded.votes(task).by_size.mean(axis=1)[:3]
+        assert one > two < three
     for task in ("addprim_turn_left", "simplified_length"):
         assert ours[task][2] - ours[task][1] > 15
