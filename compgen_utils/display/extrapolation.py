@@ -24,6 +24,9 @@ _COLOURS = {
     "power law": "#0072b2",
     "exponential": "#5b4a42",
 }
+_WAYS = {"along": "#0072b2", "across": TEST_COLOUR}
+# In points from each body, to keep its name clear of the curves and of its neighbour's name.
+_NAME_OFFSETS = {"Saturn": (-24, 20), "Uranus": (-2, 16)}
 
 
 def colour(model: str) -> str:
@@ -40,13 +43,16 @@ def plot_manifold(arc: Arc, x: Floats) -> Figure:
     figure, axes = plt.subplots(figsize=(5.6, 3.6))
     grid = _plane_grid()
     rule = slope(grid.reshape(-1, 2)).reshape(grid.shape[:2])
-    axes.clabel(axes.contour(*grid.transpose(2, 0, 1), rule, colors="#aab0bb", linewidths=0.7))
+    contours = axes.contour(
+        *grid.transpose(2, 0, 1), rule, range(-3, 4), colors="#aab0bb", linewidths=0.7
+    )
+    axes.clabel(contours, colors="#6b7280", manual=[(y / 2, y / 2) for y in contours.levels])
     axes.plot(*x.T, ".", color=INK, label="training points")
     shares = np.array([1, 3, 5]) / 6
     outwards = arc.at(shares)
-    steps = {"along": (outwards[:, ::-1] * [-1, 1], "#0072b2"), "across": (outwards, TEST_COLOUR)}
-    for name, (step, shade) in steps.items():
-        arrows = (*outwards.T, *(arc.distance * step).T)
+    steps = {"along": outwards[:, ::-1] * [-1, 1], "across": outwards}
+    for name, shade in _WAYS.items():
+        arrows = (*outwards.T, *(arc.distance * steps[name]).T)
         axes.quiver(*arrows, color=shade, scale=1, scale_units="xy", width=0.012, zorder=3)
         axes.plot([], [], color=shade, label=f"a step {name}")
     axes.set(aspect="equal", xlabel="$x_1$", ylabel="$x_2$")
@@ -77,7 +83,7 @@ def plot_bandwidths(
     figure, axes = plt.subplots(figsize=(7, 2.8))
     samples = [arc.sample(seed) for seed in seeds]
     found = [[arc.errors(smoother(x, y, width)) for x, y in samples] for width in BANDWIDTHS]
-    for way, shade in {"along": "#0072b2", "across": TEST_COLOUR}.items():
+    for way, shade in _WAYS.items():
         values = [[errors[way] for errors in row] for row in found]
         axes.plot(BANDWIDTHS, values, color=shade, linewidth=1)[0].set_label(f"{way} the arc")
     axes.set(xscale="log", xlabel="bandwidth", ylabel="root mean squared error", ylim=(0, None))
@@ -120,19 +126,25 @@ def plot_orbits(curves: Mapping[str, Curve]) -> Figure:
     """Curves fitted to the planets out to Saturn, and the bodies that they never saw."""
     figure, axes = plt.subplots(figsize=(7, 3.6))
     sizes = np.linspace(0.3, 32, 400)
-    axes.axvspan(
-        0, orbits.KNOWN["Saturn"].size, color="#f0f1f4", label="range of the training data"
-    )
+    saturn = orbits.KNOWN["Saturn"]
+    axes.axvspan(0, saturn.size, color="#f0f1f4")
+    axes.text(saturn.size / 2, 178, "range of the\ntraining data", ha="center", va="top")
     for name, curve in curves.items():
         axes.plot(sizes, curve(sizes), color=colour(name), label=name)
     axes.plot(*orbits.planets(), "o", color=INK, markersize=4)
     for orbit in orbits.BEYOND.values():
         axes.plot(orbit.size, orbit.period, "o", color=INK, markerfacecolor="white")
-    for name, orbit in ({"Saturn": orbits.KNOWN["Saturn"]} | orbits.BEYOND).items():
-        place = (orbit.size, orbit.period)
-        axes.annotate(name, place, (-5, 4), textcoords="offset points", ha="right", size=9)
+    for name, orbit in ({"Saturn": saturn} | orbits.BEYOND).items():
+        axes.annotate(
+            name,
+            (orbit.size, orbit.period),
+            _NAME_OFFSETS.get(name, (-12, 6)),
+            textcoords="offset points",
+            ha="right",
+            arrowprops={"arrowstyle": "-", "linewidth": 0.6, "relpos": (1, 0), "shrinkB": 4},
+        )
     axes.set(xlim=(0, 32), ylim=(-20, 185), xlabel="size of orbit (AU)", ylabel="period (years)")
-    axes.legend(loc="upper left", fontsize=9, frameon=True, edgecolor="none", framealpha=1)
+    figure.legend(loc="outside upper center", ncols=4)
     return figure
 
 
@@ -143,6 +155,5 @@ def orbit_table(curves: Mapping[str, Curve]) -> pd.DataFrame:
     rows = {"observed": ["", *(f"{years:,.1f}" for years in periods)]}
     for name, curve in curves.items():
         miss = np.abs(curve(x) - y).max()
-        rows[name] = [f"{miss:.2f}", *(f"{years:,.1f}" for years in curve(sizes))]
-    columns = pd.Index(["worst training miss", *orbits.BEYOND], name="years")
-    return pd.DataFrame(list(rows.values()), list(rows), columns)
+        rows[name] = [f"{miss:.2f}", *(f"{years:,.1f}".replace("-", "−") for years in curve(sizes))]
+    return pd.DataFrame(list(rows.values()), list(rows), ["training error", *orbits.BEYOND])

@@ -1,7 +1,7 @@
 """Chapters 6 and 7: their own code equals the library's, and their prose holds."""
 
 import re
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -81,6 +81,13 @@ def test_what_chapter_6_says_of_its_grid():
 def test_the_projected_mlp_levels_off():
     output = train(MODELS["PROJ-MLP"], seeds=range(3)).answer([500, 1000], 10).output
     assert np.abs(np.diff(output, axis=1)).max() < 5
+
+
+def test_only_the_power_law_predicts_saturn_within_a_year():
+    x, y = orbits.planets()
+    forms = (orbits.power_law, orbits.exponential, partial(fits.polynomial, degree=4))
+    misses = [abs(form(x[:-1], y[:-1])(x[-1:]).item() - y[-1]) for form in forms]
+    assert misses[0] < 1 < min(misses[1:])
 
 
 def test_what_chapter_7_says_of_its_study():

@@ -85,8 +85,8 @@ export function render(root, { x: inputs, y: targets, queries, models }) {
       fill(
         readout,
         ["Predicts ", stat("prediction", model.prediction[at].toFixed(2))],
-        [". The weights' sizes sum to ", stat("total", total.toFixed(1))],
-        [", with ", stat("far", percent(model.far[at])), " on the far half of the points."],
+        [". The absolute weights sum to ", stat("total", total.toFixed(1))],
+        [", with ", stat("far", percent(model.far[at])), " on the half furthest away."],
       );
     }
     const attributes = { style: `--model: ${model.colour}`, "data-model": model.name };
