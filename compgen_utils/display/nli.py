@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
-from compgen_utils.display.figures import show_table as show_table
 from compgen_utils.display.scores import mean_sem
 from compgen_utils.display.strips import draw_strips
 from compgen_utils.display.style import INK, OTHER_COLOUR
@@ -139,12 +138,14 @@ def plot_measures(results: NliResults, models: Sequence[str], measures: Sequence
     """A panel a measure and a row a model, with a point for each seed and a bar at their mean."""
     rows = -(-len(measures) // 2)
     size = (7.6, rows * (0.7 + 0.32 * len(models)))
-    figure, panels = plt.subplots(rows, 2, figsize=size, sharey=True, squeeze=False)
+    figure, panels = plt.subplots(
+        rows, 2, figsize=size, sharey=True, squeeze=False, gridspec_kw={"hspace": 0.08}
+    )
     names, colours = zip(*map(_look, models), strict=True)
     for axes, measure in zip(panels.flat, measures, strict=False):
         scores = [results.scores(model, measure) for model in models]
         draw_strips(axes, zip(names, scores, colours, strict=True))
-        axes.set_xlabel(MEASURES[measure])
+        axes.set_title(MEASURES[measure])
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.locator_params(axis="x", nbins=4, steps=[1, 2, 5, 10])
     return figure

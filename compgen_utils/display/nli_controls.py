@@ -9,6 +9,7 @@ import ipywidgets as widgets
 import pandas as pd
 from IPython.display import display
 from matplotlib import pyplot as plt
+from matplotlib.figure import Figure
 
 from compgen_utils.display.figures import show, show_table
 from compgen_utils.display.nli import plot_alignments
@@ -29,6 +30,7 @@ class SentenceBox:
         self, models: Mapping[str, Classifier], premise: str, hypothesis: str, about: str
     ) -> None:
         self._models, self._about, self._swapping = dict(models), about, False
+        self._first_name, self._first = next(iter(models.items()))  # whose attention is drawn
         self.premise, self.hypothesis = (
             widgets.Text(text, description=name, continuous_update=False, layout={"width": "95%"})
             for name, text in (("Premise", premise), ("Hypothesis", hypothesis))
@@ -55,10 +57,12 @@ class SentenceBox:
         }
         return pd.DataFrame(list(rows.values()), pd.MultiIndex.from_tuples(list(rows)), LABELS)
 
+    def _plot(self, pair: Pair) -> Figure:
+        return plot_alignments([self._first.align(pair.premise, pair.hypothesis)])
+
     def _caption(self, pair: Pair) -> str:
-        known = next(iter(self._models.values())).vocabulary
         words = dict.fromkeys(tokenise(pair.premise) + tokenise(pair.hypothesis))
-        new = ", ".join(word for word in words if word not in known) or "none"
+        new = ", ".join(word for word in words if word not in self._first.vocabulary) or "none"
         return (
             f"Probabilities for “{pair.premise}” and “{pair.hypothesis}” "
             f"Unknown words: {new}. {self._about}"
@@ -73,20 +77,19 @@ class SentenceBox:
         except InputError as error:
             self.answer.value = f'<p role="alert">No answer: {html.escape(str(error))}.</p>'
             return
-        name, model = next(iter(self._models.items()))
-        figure, png = plot_alignments([model.align(*pair[:2])]), io.BytesIO()
+        figure, png = self._plot(pair), io.BytesIO()
         figure.savefig(png, format="png", dpi=96, bbox_inches="tight")
         plt.close(figure)
         self.answer.value = (
             f'<div class="jp-RenderedHTMLCommon">{table.to_html(border=0)}</div>'
-            f"<p>{html.escape(self._caption(pair))} The map is {html.escape(name)}'s.</p>"
+            f"<p>{html.escape(self._caption(pair))} "
+            f"The map is {html.escape(self._first_name)}'s.</p>"
             f'<img alt="{_ALT}" src="data:image/png;base64,'
             f'{base64.b64encode(png.getvalue()).decode()}">'
         )
 
     def _ipython_display_(self) -> None:
         pair = Pair(self.premise.value, self.hypothesis.value)
-        name, model = next(iter(self._models.items()))
         show_table(self._table(pair), self._caption(pair))
-        show(plot_alignments([model.align(*pair[:2])]), f"{name}'s attention. {self._about}", _ALT)
+        show(self._plot(pair), f"{self._first_name}'s attention. {self._about}", _ALT)
         display(widgets.VBox([self.premise, self.hypothesis, self.swap, self.answer]))
