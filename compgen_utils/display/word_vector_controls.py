@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Mapping
+from typing import Any
 
 import ipywidgets as widgets
 import pandas as pd
@@ -11,7 +12,7 @@ from compgen_utils.display.figures import show_table
 from compgen_utils.display.word_vectors import NAMES
 from compgen_utils.errors import InputError
 from compgen_utils.word2vec.config import MODELS
-from compgen_utils.word2vec.corpus import read_corpus
+from compgen_utils.word2vec.corpus import Corpus, read_corpus
 from compgen_utils.word2vec.training import suited_to, train
 from compgen_utils.word2vec.vectors import Vectors
 
@@ -32,19 +33,25 @@ class WordBox:
         self.words.observe(self._update, "value")
         self.train.on_click(self._train)
 
-    def _table(self) -> pd.DataFrame:
-        words = self.words.value.replace(",", " ").split()
+    def _typed(self) -> list[str]:
+        words: list[str] = self.words.value.replace(",", " ").split()
         if len(words) not in (1, 3):
             raise InputError("type one word for its neighbours, or three for an analogy")
+        return words
+
+    def _table(self) -> pd.DataFrame:
+        a, *rest = self._typed()
         found = {
-            name: (vectors.analogy if len(words) == 3 else vectors.neighbours)(*words)
+            name: vectors.analogy(a, rest[0], rest[1]) if rest else vectors.neighbours(a)
             for name, vectors in self.models.items()
         }
         cells = {name: [f"{w} ({c:.2f})" for w, c in best] for name, best in found.items()}
         return pd.DataFrame(cells).rename(index=lambda row: row + 1)
 
     def _caption(self) -> str:
-        return f"The best answers to “{self.words.value}”, with their cosines. {self._about}"
+        words = self._typed()
+        asked = "answers to “{} is to {} as {} is to what?”" if words[1:] else "neighbours of “{}”"
+        return f"The nearest {asked.format(*words)}, with their cosines. {self._about}"
 
     def _refuse(self, what: str, error: InputError) -> None:
         self.answer.value = f'<p role="alert">{what}: {html.escape(str(error))}.</p>'
@@ -58,14 +65,19 @@ class WordBox:
         except InputError as error:
             self._refuse("No answer", error)
 
+    def _fit(self, corpus: Corpus, model: str, settings: Mapping[str, Any]) -> Vectors:
+        self.answer.value = f"Training the {model} model on {corpus.length:,} words…"
+        # A bar drawn from a button's handler would go to JupyterLab's log, out of sight.
+        return train(corpus, model, progress=False, **settings).vectors
+
     def _train(self, _: object) -> None:
-        self.train.disabled, self.answer.value = True, "Training on the CPU…"
+        self.train.disabled, self.answer.value = True, "Reading the text…"
         try:
             if not (path := self.file.value.strip().strip("'\"")):
                 raise InputError("type the path of a text file")
             corpus = read_corpus(path)
             settings = suited_to(corpus)
-            self.models = {NAMES[m]: train(corpus, m, **settings).vectors for m in MODELS}
+            self.models = {NAMES[m]: self._fit(corpus, m, settings) for m in MODELS}
         except InputError as error:
             self._refuse("Not trained", error)
             return

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from compgen_utils.display.scores import mean_sem
-from compgen_utils.display.style import INK, OTHER_COLOUR
+from compgen_utils.display.style import OTHER_COLOUR
 from compgen_utils.recorded import cbow_studies as studies
 from compgen_utils.recorded.cbow_results import PAPER, CbowResults
 from compgen_utils.recorded.cbow_studies import Condition
@@ -34,18 +34,23 @@ def colour(name: str) -> str:
     return _COLOURS.get(name, OTHER_COLOUR)
 
 
+def _legend_above(figure: Figure) -> None:
+    """One legend for panels that all draw the same two models."""
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+
+
 def plot_sticks(g: Callable[..., Sequence[float]]) -> Figure:
     """One dimension's `g(x, m, n, c)`, with its kink among the contexts and to each side."""
-    figure, panels = plt.subplots(1, 3, figsize=(7.5, 2.5), sharey=True)
+    figure, panels = plt.subplots(1, 3, figsize=(7, 2.9), sharey=True)
     x, (m, n) = np.linspace(-2, 2, 201), (-0.4, 1.2)
-    cases = {"kink among the contexts": 0.2, "always off": -1.7, "always on": 1.7}
+    cases = {"kink among the contexts": 0.2, "relu always off": -1.7, "relu always on": 1.7}
     for axes, (title, c) in zip(panels, cases.items(), strict=True):
         axes.axvspan(-1, 1, color="#eef0f3")
         axes.plot(x, m * x, "--", color=colour("Linear"), label="linear: m x")
         axes.plot(x, g(x, m, n, c), color=colour("Broken stick"), label="broken stick")
-        axes.set(title=f"{title} (c = {c:g})".replace("-", "−"), xlabel="x")
+        axes.set(title=f"{title}\nc = {c:g}".replace("-", "−"), xlabel="x")
     panels[0].set_ylabel("g(x)")
-    panels[0].legend(loc="upper left")
+    _legend_above(figure)
     return figure
 
 
@@ -76,7 +81,9 @@ def measures_table(
 def tuning_table(results: CbowResults, key: str) -> pd.DataFrame:
     """One measure over the grid of starts and learning rates."""
     rows = {"Linear": studies.LINEAR}
-    rows |= {f"n in ±{s:g}": replace(studies.STICK, start=s) for s in studies.STARTS}
+    rows |= {
+        f"n in ±{s:g}" if s else "n = 0": replace(studies.STICK, start=s) for s in studies.STARTS
+    }
     return pd.DataFrame(
         {
             f"rate {rate:g}": measures_table(
@@ -114,7 +121,7 @@ def plot_table_3(results: CbowResults) -> Figure:
     ours.set(title="ours", xlabel="dimensions, D", ylabel="analogies right")
     theirs.set(title="the paper's", xlabel="dimensions, D")
     ours.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    ours.legend()
+    _legend_above(figure)
     return figure
 
 
@@ -122,7 +129,7 @@ def plot_dial(
     results: CbowResults, conditions: Sequence[Condition], setting: str, linear: Condition
 ) -> Figure:
     """Three measures against one setting of the broken stick, beside the linear model's seeds."""
-    figure, panels = plt.subplots(1, 3, figsize=(8, 3))
+    figure, panels = plt.subplots(1, 3, figsize=(8, 3), gridspec_kw={"wspace": 0.06})
     places = [f"{getattr(each, setting):g}" for each in conditions]
     for axes, key in zip(panels, ("bent_share", "loss", "accuracy"), strict=True):
         _seeds(axes, [results.scores(each, key) for each in conditions], "Broken stick", places)
@@ -134,6 +141,5 @@ def plot_dial(
         axes.set(xlabel=setting, ylabel=_MEASURES[key][0])
         if key != "loss":
             axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
-    handles = panels[0].get_legend_handles_labels()
-    figure.legend(*handles, loc="outside upper center", ncols=2, labelcolor=INK)
+    _legend_above(figure)
     return figure

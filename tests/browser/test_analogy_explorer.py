@@ -17,7 +17,8 @@ def test_the_analogy_explorer(page, tmp_path):
     stored = {
         n: Vectors(WORDS, v.as_bytes(slice(None)).astype(np.float32)) for n, v in models.items()
     }
-    questions = [Question("s", *WORDS[:4]), Question("s", *WORDS[9:13])]
+    # The sections take turns, so the third question is asked second.
+    questions = [Question(s, *WORDS[at : at + 4]) for s, at in (("s", 0), ("s", 20), ("t", 9))]
     figure = explore_analogies(models, questions, "random vectors").html()
     (tmp_path / "page.html").write_text(f"<meta charset='utf-8'>{figure}", "utf-8")
     page.set_viewport_size({"width": 390, "height": 1200})

@@ -14,6 +14,7 @@ def box():
 def test_words_get_an_answer_or_a_message_and_stay_text(box):
     box.words.value = "Man, Woman  KING"
     assert "queen (1.00)" in box.answer.value
+    assert "Man is to Woman as KING is to what?" in box.answer.value
     box.words.value = "<b>kings</b>"
     assert "&lt;b&gt;kings&lt;/b&gt;&#x27; is not among the 5 words" in box.answer.value
     box.words.value = "man woman"

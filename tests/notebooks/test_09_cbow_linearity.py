@@ -34,7 +34,7 @@ def test_what_it_says_of_the_start():
     for key in ("loss", "training_loss"):
         assert mean(bent, key) > mean(straight, key)
     sticks = sorted(studies.GRID[len(studies.RATES) :], key=lambda each: mean(each, "loss"))
-    assert mean(sticks[1], "loss") - mean(sticks[0], "loss") < 0.002
+    assert mean(sticks[1], "loss") - mean(sticks[0], "loss") < 0.001
     assert max(mean(each, "bent_share") for each in sticks[:5]) < 0.01
     assert max(mean(each, "bent_share") for each in (*sticks, *studies.BY_BEND)) < 0.1
     *small, large = map(mean, studies.BY_START)
@@ -52,12 +52,17 @@ def test_what_it_says_of_table_3():
 
 def test_what_it_says_of_the_explanation():
     assert mean(studies.WIDER, "loss") < mean(studies.STICK, "loss")
+    assert 0 < mean(studies.LINEAR, "loss") - mean(studies.STICK, "loss") < 0.01
+    assert mean(studies.STICK) >= mean(studies.LINEAR)
+    line_200, line_400 = (mean(studies.table("linear", size)) for size in (200, 400))
+    assert line_200 > mean(studies.table("broken-stick", 100))
+    assert line_400 < mean(studies.table("broken-stick", 200))
     tuned, slow, bent = (
         mean(each, "parallel") for each in (studies.LINEAR, studies.SLOW_LINEAR, studies.SLOW_STICK)
     )
     assert abs(slow - bent) < abs(slow - tuned)
     accuracy, linear = np.array(list(map(mean, studies.BY_BEND))), mean(studies.SLOW_LINEAR)
-    assert accuracy[0] < linear < accuracy[1]
+    assert accuracy[0] < linear < accuracy[1] < accuracy[2]
     assert accuracy[2] > accuracy[3] > accuracy[4]
     half, full = studies.BY_BEND[2], studies.BY_BEND[4]
     assert RESULTS.scores(half).min() > RESULTS.scores(full).max() + 0.02

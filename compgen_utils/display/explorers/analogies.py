@@ -1,6 +1,7 @@
 """Chapter 9's explorer: pick three words, and see each model complete the parallelogram."""
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -21,7 +22,12 @@ def explore_analogies(
     if len(vocabularies) != 1 or len(words := vocabularies.pop()) < 4:
         raise InputError("give one or more models with the same vocabulary, of at least 4 words")
     index = {word: row for row, word in enumerate(words)}
-    asked = [[index[w] for w in each[1:]] for each in questions if set(each[1:]) <= index.keys()]
+    sections: dict[str, list[list[int]]] = {}
+    for section, *four in questions:
+        if set(four) <= index.keys():
+            sections.setdefault(section, []).append([index[word] for word in four])
+    # One from each section in turn, so that a few clicks show every kind of question.
+    asked = [each for turn in zip_longest(*sections.values()) for each in turn if each]
     packed = [
         {
             "name": name,

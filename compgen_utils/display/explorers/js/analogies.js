@@ -47,7 +47,8 @@ export function render(root, { words, questions, models }) {
         line(...found, ...target, "mean"),
         [a, b, c].map((point) => dot(...point, 3.5, "chosen-point")),
         [dot(...target, 5, "target"), dot(...found, 5, "drawn")],
-        [name(a, given[0], 17), name(b, given[1], 17), name(c, given[2], -9)],
+        [a, b].map((point, i) => given[i] !== given[2] && name(point, given[i], 17)),
+        name(c, given[2], -9),
         !given.includes(answer) && name(found, answer, 19),
       ];
     }
@@ -111,7 +112,7 @@ export function render(root, { words, questions, models }) {
     panels.forEach((each) => each.show());
     const [a, b, c] = given.map((row) => html("b", {}, words[row]));
     const known = questions.find((question) => given.every((row, i) => row === question[i]));
-    const wanted = known && [" The test expects ", stat("wanted", words[known[3]]), "."];
+    const wanted = known && [" The right answer is ", stat("wanted", words[known[3]]), "."];
     fill(result, a, " is to ", b, " as ", c, " is to what?", wanted);
   }
 
@@ -126,7 +127,7 @@ export function render(root, { words, questions, models }) {
     html("div", { class: "columns" }, panels.map((each) => each.node)),
     legend(["dot", "target", "b − a + c"], ["dot", "drawn", "the nearest word"]),
     note(
-      "The page is the plane through a, b and c. The nearest word lies off that plane, and is ",
+      "Each picture is the plane through a, b and c. The nearest word lies off that plane, and is ",
       `drawn as its shadow. Answers come from ${whole(words.length)} words, which makes a `,
       "question easier than it is in the test.",
     ),
