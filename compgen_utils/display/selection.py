@@ -14,7 +14,10 @@ from compgen_utils.seeds.regret import pick
 from compgen_utils.seeds.selection import CRITERIA
 
 _BLUE = COLOURS["ptr-luong"]
-_CLASSES = {False: ("builds no labels", _BLUE, "o"), True: ("pseudo-labels", TEST_COLOUR, "D")}
+_CLASSES = {
+    False: ("without pseudo-labels", _BLUE, "o"),
+    True: ("with pseudo-labels", TEST_COLOUR, "D"),
+}
 
 
 def criteria_table(comparison: Comparison) -> pd.DataFrame:
@@ -64,7 +67,7 @@ def plot_criteria(comparison: Comparison) -> Figure:
     panels[1].set_xlabel("regret, in points (less is better)")
     for axes in panels:
         axes.grid(axis="x")
-    labels = [*marks, "a random seed's last checkpoint"]
+    labels = [*marks, "not choosing"]
     figure.legend([*marks.values(), line], labels, loc="outside upper center", ncols=3)
     return figure
 

@@ -1,5 +1,6 @@
-"""Chapters 10 and 12: their own code equals the library's."""
+"""Chapters 10 and 12: their own code equals the library's, and their prose holds."""
 
+from compgen_utils.recorded import studies
 from compgen_utils.recorded.selection_results import Comparison
 from compgen_utils.seeds import answer_criteria
 from tests.notebooks.test_scan_chapters import chapter, defined
@@ -23,6 +24,22 @@ def test_the_lucky_criteria_on_jump():
     jump = Comparison.read("addprim_jump")
     assert jump.gain("steadiness") > 0.9
     assert 0.4 < jump.gain("log_probability") < 0.6
+
+
+def test_most_usual_suspects_do_worse_than_not_choosing():
+    rehearsal = Comparison.read("withheld_run")
+    names = list(rehearsal.judgements)
+    gains = sorted(map(rehearsal.gain, names[: names.index("coverage")]))
+    assert gains[len(gains) // 2] < 0
+    assert rehearsal.gain("agreement") <= gains[1]
+
+
+def test_the_check_adds_nothing_on_the_other_tasks():
+    for task in set(studies.TASKS) - {"addprim_jump"}:
+        pool = Comparison.read(task)
+        plain, checked = (pool.judgements[x].accuracy for x in ("agreement", "checked_agreement"))
+        assert checked <= plain
+        assert checked - pool.mean < 0.11
 
 
 def test_the_transformer_takes_under_fifteen_lines():

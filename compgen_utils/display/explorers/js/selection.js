@@ -74,7 +74,8 @@ export function render(root, { pools }) {
     const point = ranked[rank];
     fill(
       inspected,
-      ["The criterion's number ", stat("rank", whole(rank + 1)), ` of ${whole(ranked.length)} is `],
+      ["In the criterion's order, number ", stat("rank", whole(rank + 1))],
+      ` of ${whole(ranked.length)} is `,
       stat("checkpoint", `seed ${pool.seeds[point.seed]} at step ${whole(pool.steps[point.at])}`),
       [`, with a value of ${brief(point.value)} and a test accuracy of `],
       [stat("inspected", percent(score(point))), "."],
@@ -98,7 +99,7 @@ export function render(root, { pools }) {
     fill(
       told,
       criterion.told && ["It is told: ", stat("told", criterion.told), ". "],
-      criterion.buildsLabels && "It builds pseudo-labels, so it has solved the task itself. ",
+      criterion.buildsLabels && "It builds pseudo-labels wherever a swap reaches a training command. ",
       "Brackets hold 95% intervals over resampled seeds. Click a point, or use the arrow keys.",
     );
     inspect(0);
@@ -120,7 +121,8 @@ export function render(root, { pools }) {
     legend(
       ["dot", "seed", "A checkpoint"],
       ["dot", "drawn", "The choice"],
-      ["line", "tick", "One seed's path"],
+      ["dot", "chosen-point", "The one described below"],
+      ["line", "tick", "Its seed's path"],
       ["line", "mean", "Mean at the last step"],
     ),
     tiles,
