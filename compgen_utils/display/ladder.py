@@ -1,15 +1,22 @@
-"""Chapter 11's tables: the ladder of methods, the two new models, and why long answers fail."""
+"""Chapter 11's figures and tables: the ladder of methods, and why long answers fail."""
+
+from collections.abc import Mapping
 
 import pandas as pd
+from matplotlib import pyplot as plt
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
 from compgen_utils.display.scores import mean_sem, plot_strips
-from compgen_utils.display.style import NAMES
+from compgen_utils.display.strips import draw_strips
+from compgen_utils.display.style import COLOURS, NAMES
 from compgen_utils.recorded import studies
 from compgen_utils.recorded.reading import Recorded, Scores
 from compgen_utils.recorded.studies import Condition, rung
 from compgen_utils.scan import all_examples, contains
 from compgen_utils.scan.splits import LONGEST_IN_TRAINING, UNSEEN_PATTERN
+from compgen_utils.seeds.statistics import sem
 
 _NOTHING = "nothing about language"
 _LOOKUP = "an action comes from one word"
@@ -22,7 +29,7 @@ RUNGS: dict[str, tuple[str, Condition, str]] = {
     "with weight averaging": ("regulariser", rung("averaging"), _NOTHING),
     "with exchanged words": ("augmentation", rung("augmented"), _EXCHANGE),
     "Two streams": ("architecture", rung("two_streams"), _LOOKUP),
-    "with noisy roles": ("architecture", rung("noisy_roles"), f"{_LOOKUP}; roles are few"),
+    "with noisy roles": ("architecture", rung("noisy_roles"), f"{_LOOKUP}; roles should be few"),
     "with shared roles": ("architecture", rung("shared_roles"), f"{_LOOKUP}; {_EXCHANGE}"),
     "and fertility: Systematic": (
         "architecture",
@@ -36,26 +43,44 @@ def _summary(scores: Scores) -> dict[str, object]:
     return {"seeds": len(scores), "mean": mean_sem(scores), "worst": f"{100 * scores.min():.1f}"}
 
 
-def plot_ladder(recorded: Recorded, count: int = len(RUNGS)) -> Figure:
-    """A strip of seeds for each of the first `count` rungs, on one scale."""
-    rungs = {name: condition for name, (_, condition, _) in list(RUNGS.items())[:count]}
-    rows = {name: recorded.of(condition) for name, condition in rungs.items()}
-    figure = plot_strips(rows, [condition.model for condition in rungs.values()])
-    figure.axes[0].set_xlim(-0.02, 1.02)
+def _full_scale(axes: Axes) -> None:
+    axes.set(xlim=(-0.03, 1.03), xticks=[0, 0.25, 0.5, 0.75, 1])
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def _plot(recorded: Recorded, conditions: Mapping[str, Condition]) -> Figure:
+    rows = {name: recorded.of(condition) for name, condition in conditions.items()}
+    figure = plot_strips(rows, [condition.model for condition in conditions.values()])
+    _full_scale(figure.axes[0])
     return figure
+
+
+def plot_ladder(recorded: Recorded, count: int = len(RUNGS)) -> Figure:
+    """A strip of seeds for each of the first `count` rungs."""
+    return _plot(recorded, {name: runs for name, (_, runs, _) in list(RUNGS.items())[:count]})
+
+
+def plot_length(recorded: Recorded) -> Figure:
+    """A strip of seeds on `length` for Ptr-Luong and for each new model."""
+    conditions = (
+        studies.plain("length", "ptr-luong"),
+        studies.diagnosed("systematic"),
+        studies.recursive("length"),
+    )
+    return _plot(recorded, {NAMES[each.model]: each for each in conditions})
 
 
 def ladder_table(recorded: Recorded) -> pd.DataFrame:
     """Each rung's accuracy on `addprim_jump` in percent, with its fit and what it was told."""
     rows = {
-        (kind, name): _summary(recorded.of(condition))
-        | {
+        name: {
+            "its kind, and what it is told": f"{kind}: {told}",
+            **_summary(recorded.of(condition)),
             "train": f"{100 * recorded.of(condition, key='train_accuracy').mean():.1f}",
-            "told": told,
         }
         for name, (kind, condition, told) in RUNGS.items()
     }
-    return pd.DataFrame(list(rows.values()), pd.MultiIndex.from_tuples(list(rows)))
+    return pd.DataFrame(list(rows.values()), list(rows))
 
 
 def splits_table(recorded: Recorded) -> pd.DataFrame:
@@ -83,7 +108,7 @@ def stopping(recorded: Recorded, model: str) -> dict[str, Scores]:
     familiar_wrong = (1 - familiar_told) * _familiar_share()
     return {
         "right": right,
-        "right only if told the length (an oracle)": told - right,
+        "right only if told the length": told - right,
         "wrong even then, with the unseen pattern": 1 - told - familiar_wrong,
         "wrong even then, without it": familiar_wrong,
     }
@@ -97,12 +122,11 @@ def _familiar_share() -> float:
 def plot_stopping(recorded: Recorded) -> Figure:
     """Where each network's answers to `length` go, a point a seed."""
     models = [condition.model for condition in studies.STUDIES["stopping"]]
-    rows = {
-        f"{NAMES[model]}: {outcome}": shares
-        for model in models
-        for outcome, shares in stopping(recorded, model).items()
-    }
-    colours = [model for model in models for _ in range(len(rows) // len(models))]
-    figure = plot_strips(rows, colours)
-    figure.axes[0].set(xlabel="share of test commands", xlim=(-0.02, 1.02))
+    figure, panels = plt.subplots(1, len(models), figsize=(7.4, 2.8), sharey=True)
+    for axes, model in zip(panels, models, strict=True):
+        rows = stopping(recorded, model).items()
+        strips = [(name.replace(", ", ",\n"), shares, COLOURS[model]) for name, shares in rows]
+        draw_strips(axes, strips, error=sem)
+        axes.set(title=NAMES[model], xlabel="share of test commands")
+        _full_scale(axes)
     return figure

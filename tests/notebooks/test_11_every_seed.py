@@ -34,6 +34,7 @@ def test_its_exchange_is_the_library_s_and_rebuilds_the_jump_test_set(chapter):
     added = chapter["exchanged"](jump.train, classes)
     assert added == symmetry.exchanged(jump.train, classes)
     assert set(added) == set(jump.test)
+    assert len(symmetry.one_of_each(jump.train, classes)) == pytest.approx(900, abs=50)
 
 
 def test_its_interpreter_is_the_library_s(chapter):
