@@ -53,7 +53,8 @@ def test_the_torch_model_repeats_the_stored_answers_and_the_fit(run, small):
     for command, actions in run.predictions(2, 160)[:8]:
         translation = run.translate(" ".join(command).upper(), 2, 160)
         assert translation.actions == actions
-        assert translation.attention.shape == (min(50, len(actions) + 1), len(command))
+        steps = min(run.config.max_actions, len(actions) + 1)
+        assert translation.attention.shape == (steps, len(command))
     fit = [run.translate(command, 1).actions == actions for command, actions in set(small.train)]
     assert run.train_accuracy[1, -1] == pytest.approx(np.mean(fit))
 
