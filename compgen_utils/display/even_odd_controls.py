@@ -9,6 +9,7 @@ from compgen_utils.display.even_odd import errors, plot_errors, plot_weights
 from compgen_utils.display.figures import show
 from compgen_utils.errors import InputError
 from compgen_utils.even_odd import Model, train, withhold
+from compgen_utils.machine import resolve
 
 _WIDEST = 8  # beyond this, a matrix of numbers is too small to read
 
@@ -25,8 +26,10 @@ class Retrainer:
         seeds: Iterable[int],
         epochs: int,
         places: Iterable[int] = (0, 1),
+        device: str = "cpu",
     ) -> None:
         self._models, self._seeds, self._epochs = dict(models), list(seeds), epochs
+        self._device = resolve(device)
         self.width = widgets.IntSlider(5, min=2, max=_WIDEST, description="Width")
         chosen = set(places)
         self.fixed = [
@@ -59,7 +62,7 @@ class Retrainer:
         try:
             task = withhold(places, width)
             runs = {
-                name: train(model, task, self._seeds, self._epochs)
+                name: train(model, task, self._seeds, self._epochs, self._device)
                 for name, model in self._models.items()
             }
         except InputError as error:
@@ -68,13 +71,14 @@ class Retrainer:
         worths = " and ".join(f"{2**place}s" for place in places)
         show(
             plot_errors(errors(runs)),
-            caption=f"Live, {len(self._seeds)} seeds on the CPU: {width} digits, with the "
+            caption=f"Live, {len(self._seeds)} seeds on {self._device}: {width} digits, with the "
             f"{worths} fixed at 0.",
             alt="Each seed's training and test error, in a row for each model.",
         )
         show(
             plot_weights(runs),
-            caption="The first seed's matrices. Look at the rows of the fixed digits.",
+            caption="The first seed's matrices. Look at the rows of the fixed digits. A model "
+            "that works on a single number has a single weight.",
             alt="A heat map for each model, in which a clean diagonal is the identity.",
         )
 

@@ -1,6 +1,7 @@
 """Full-batch Adam on every seed at once, and what the trained models then answer."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from compgen_utils.errors import InputError, check_count, unknown
 from compgen_utils.even_odd.models import Model
 from compgen_utils.even_odd.tasks import CHALLENGES, Task, digits
 from compgen_utils.even_odd.weights import Weights
+from compgen_utils.machine import resolve
 
 RATE = 0.03
 MAX_SEEDS, MAX_EPOCHS = 200, 100_000
@@ -80,15 +82,27 @@ def train(
     task: Task = CHALLENGES["odd numbers"],
     seeds: Iterable[int] = range(20),
     epochs: int = 1000,
+    device: str = "cpu",
 ) -> Trained:
-    """Train up to 200 seeds on the CPU, an epoch being one step on all the training numbers.
+    """Train up to 200 seeds, an epoch being one step on all the training numbers.
 
     Up to rounding, a seed's result does not depend on which others are trained beside it.
+    Whichever device they trained on, the weights come back on the CPU.
     """
-    chosen = _listed(seeds)
+    chosen, device = _listed(seeds), resolve(device)
     epochs = check_count("epochs", epochs, 1, MAX_EPOCHS)
-    x, y = _coded(model, task.train, task.width, task.factor)
-    x, weights = x.expand(len(chosen), -1, -1).contiguous(), Weights(chosen)
+    if device.startswith("mps"):
+        raise InputError("these models train in double precision, which mps lacks; use the cpu")
+    x, y = (side.to(device) for side in _coded(model, task.train, task.width, task.factor))
+    x, weights = x.expand(len(chosen), -1, -1).contiguous(), Weights(chosen, device=device)
+    # As the default device, so that a constant in a reader's network is made there too.
+    with nullcontext() if device == "cpu" else torch.device(device):
+        return Trained(model, task, chosen, _descend(model, x, y, weights, epochs))
+
+
+def _descend(
+    model: Model, x: Tensor, y: Tensor, weights: Weights, epochs: int
+) -> dict[int, dict[str, Tensor]]:
     if (shape := model.network(x, weights).shape) != x.shape:
         raise InputError(f"the network turned shape {tuple(x.shape)} into {tuple(shape)}")
     if not (parameters := list(weights.values.values())):
@@ -113,7 +127,7 @@ def train(
         for parameter, slope in zip(parameters, slopes, strict=True):
             parameter.grad = slope.contiguous()  # the fused step reads memory in order
         optimiser.step()
-    return Trained(model, task, chosen, history | {epochs: _copy(weights)})
+    return history | {epochs: _copy(weights)}
 
 
 def _listed(seeds: Iterable[int]) -> tuple[int, ...]:
@@ -137,7 +151,7 @@ def _error(output: Tensor, target: Tensor) -> Tensor:
 
 
 def _copy(weights: Weights) -> dict[str, Tensor]:
-    return {name: value.detach().clone() for name, value in weights.values.items()}
+    return {name: value.detach().to("cpu", copy=True) for name, value in weights.values.items()}
 
 
 def _uphill(values: dict[str, Tensor], slopes: Sequence[Tensor], step: float) -> dict[str, Tensor]:

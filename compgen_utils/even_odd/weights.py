@@ -16,15 +16,17 @@ class Weights:
     that seed's own generator. Later requests return the same tensor.
     """
 
-    def __init__(self, seeds: Sequence[int], values: Mapping[str, Tensor] | None = None) -> None:
-        self.values = dict(values or {})
+    def __init__(
+        self, seeds: Sequence[int], values: Mapping[str, Tensor] | None = None, device: str = "cpu"
+    ) -> None:
+        self.values, self._device = dict(values or {}), device
         self.dropout = 0.0  # raised only while training
         self._generators = [np.random.default_rng(seed) for seed in seeds]
 
     def __call__(self, name: str, *shape: int, sd: float = 0.01) -> Tensor:
         if name not in self.values:
             draws = np.stack([generator.normal(0, sd, shape) for generator in self._generators])
-            self.values[name] = torch.from_numpy(draws).requires_grad_()
+            self.values[name] = torch.from_numpy(draws).to(self._device).requires_grad_()
         if (held := tuple(self.values[name].shape[1:])) != shape:
             raise InputError(
                 f"the weights {name!r} have shape {held} and cannot serve as {shape}; "
@@ -37,4 +39,5 @@ class Weights:
         if not self.dropout:
             return units
         draws = np.stack([generator.random(units.shape[1:]) for generator in self._generators])
-        return units * torch.from_numpy((draws >= self.dropout) / (1 - self.dropout))
+        mask = torch.from_numpy((draws >= self.dropout) / (1 - self.dropout))
+        return units * mask.to(units.device)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from compgen_utils.errors import unknown
 from compgen_utils.isolation import one_thread, seeded
+from compgen_utils.machine import resolve
 from compgen_utils.seq2seq.corpus import PAD, Tokens, Vocabulary
 from compgen_utils.seq2seq.weights import Floats
 
@@ -53,7 +54,7 @@ class PointerNetwork(nn.Module):
 
     def forward(self, source: Tensor, steps: int) -> Tensor:
         """Attention (batch, steps, source) over the commands (batch, source)."""
-        rnn, lengths = nn.utils.rnn, (source != PAD).sum(dim=1)
+        rnn, lengths = nn.utils.rnn, (source != PAD).sum(dim=1).cpu()
         packed = rnn.pack_padded_sequence(self.embedding(source), lengths, True, False)
         states, final = self.encoder(packed)
         states, _ = rnn.pad_packed_sequence(states, True, total_length=source.shape[1])
@@ -88,13 +89,19 @@ def train_pointer(
     probability: Callable[[Tensor, Tensor, Tensor], Tensor] = copy_probability,
     steps: int = 400,
     seed: int = 0,
+    device: str = "cpu",
 ) -> PointerNetwork:
-    """Train on the `SEEN` verbs, on the CPU, to raise the `probability` of each right word."""
+    """Train on the `SEEN` verbs, to raise the `probability` of each right word.
+
+    Whichever device it trained on, the network comes back on the CPU.
+    """
+    device = resolve(device)
     with seeded(seed):
-        model, examples = PointerNetwork(), echo_task(SEEN)
+        model, examples = PointerNetwork().to(device), echo_task(SEEN)
     optimiser = torch.optim.Adam(model.parameters(), 1e-2)
     for rows in np.random.default_rng(seed).integers(len(examples), size=(steps, _BATCH)):
-        source, target = (model.ids([examples[row][part] for row in rows]) for part in (0, 1))
+        sides = (model.ids([examples[row][part] for row in rows]) for part in (0, 1))
+        source, target = (side.to(device) for side in sides)
         maps = model(source, target.shape[1])
         chances = [probability(maps[:, t], source, word) for t, word in enumerate(target.T)]
         loss = -torch.stack(chances, dim=1)[target != PAD].clamp(min=1e-9).log().mean()
@@ -102,4 +109,4 @@ def train_pointer(
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
-    return model
+    return model.cpu()

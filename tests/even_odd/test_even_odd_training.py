@@ -148,3 +148,21 @@ def briefly(model=MODELS["SLP"], **options):
 def test_bad_input_is_named(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+def test_another_device_trains_as_the_cpu_does(monkeypatch):
+    """Torch's lazy device computes on the CPU and, like a GPU, refuses the CPU's tensors."""
+    backend = pytest.importorskip("torch._lazy.ts_backend")
+    backend.init()
+    adam, seen = torch.optim.Adam, set()
+    monkeypatch.setattr(torch.optim, "Adam", lambda *a, fused, **k: adam(*a, **k))
+
+    def network(x, weights):
+        seen.add(x.device.type)
+        return x @ (weights("W", 5, 5) + torch.eye(5, dtype=x.dtype))
+
+    model = Model(network, dropout=0.1, sam=0.05)
+    there = train(model, seeds=[0, 1], epochs=2, device="lazy")
+    assert seen == {"lazy"}
+    here = train(model, seeds=[0, 1], epochs=2)
+    np.testing.assert_allclose(there.test.output, here.test.output, atol=1e-12)
