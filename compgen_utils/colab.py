@@ -7,7 +7,7 @@ from pathlib import Path
 def lasting_folder(name: str) -> Path:
     """A place for the run `name`: `compgen/NAME` on Google Drive in Colab, else `runs/NAME`.
 
-    Colab asks for leave to mount the Drive. Pass the folder to `sweep` as `out`, and after a
+    Colab asks permission to mount the Drive. Pass the folder to `sweep` as `out`, and after a
     disconnection run the same cells again: only what is missing is trained.
     """
     if "google.colab" not in sys.modules:

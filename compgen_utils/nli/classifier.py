@@ -43,6 +43,8 @@ def probabilities(model: DAM, pairs: Encoded) -> Probabilities:
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
+    """A trained DAM or S-DAM, with its vocabulary and its dev accuracy after each epoch."""
+
     model: DAM = field(repr=False)
     vocabulary: Vocabulary = field(repr=False)
     config: Config

@@ -54,7 +54,7 @@ def corpus_in_reach(preset: str) -> Corpus:
 
 
 def read_corpus(train: str | Path, dev: str | Path, test: str | Path) -> Corpus:
-    """Three files of your own."""
+    """A corpus from three files of your own pairs: JSON Lines, or tables with a header."""
     return _corpus([read_pairs(path) for path in (train, dev, test)], Path(train).name)
 
 

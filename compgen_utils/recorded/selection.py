@@ -45,7 +45,7 @@ def reproduce(study: str, preset: str, out: Path, **options: Any) -> dict[str, l
     if preset not in PRESETS:
         raise unknown("preset", preset, PRESETS)
     results, condition = Path(out) / "results", rehearsal_pool(preset)
-    _Rehearsal(study, preset, Path(out), options=options).record(condition)
+    rehearse(preset, Path(out), options)
     found = {condition.name: records.finals(condition, folder=results).tolist()}
     for task in (REHEARSAL, *studies.TASKS):
         source = results if votes.path(task, results).exists() else records.RESULTS
@@ -59,6 +59,11 @@ def reproduce(study: str, preset: str, out: Path, **options: Any) -> dict[str, l
         comparison.write(task, results, f"compgen reproduce {study} --preset {preset}")
         found |= {f"{task}/{name}": [each.accuracy] for name, each in comparison.judgements.items()}
     return found
+
+
+def rehearse(preset: str, out: Path, options: dict[str, Any]) -> None:
+    """Train and record the rehearsal's pool, as the other pools are."""
+    _Rehearsal(STUDIES[0], preset, out, options=options).record(rehearsal_pool(preset))
 
 
 def compare(task: str, folder: Path = records.RESULTS, preset: str = "book") -> Comparison | None:

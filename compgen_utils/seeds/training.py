@@ -13,7 +13,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
-from compgen_utils.machine import hardware, versions
+from compgen_utils.machine import versions
 from compgen_utils.scan import Example
 from compgen_utils.seeds import store
 from compgen_utils.seeds.run import Run
@@ -235,7 +235,7 @@ class Trainer:
             seed=seed,
             diverged=history.diverged,
             backend=str(self.backend),
-            hardware=hardware(self.backend.device),
+            hardware=self.backend.hardware(),
             versions=versions(),
         )
         store.resume_file(self.folder, seed).unlink(missing_ok=True)

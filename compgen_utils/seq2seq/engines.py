@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from compgen_utils.errors import InputError, unknown
-from compgen_utils.machine import may_have_gpu, resolve
+from compgen_utils.machine import hardware, may_have_gpu, resolve
 from compgen_utils.seq2seq.config import Config
 from compgen_utils.seq2seq.corpus import Decoded, Ids, Pairs, Tokens
 from compgen_utils.seq2seq.weights import Floats, State, Weights
@@ -63,6 +63,9 @@ class Backend:
 
     def __str__(self) -> str:
         return f"{self.engine} engine on {self.device}"
+
+    def hardware(self) -> str:
+        return hardware(self.device)
 
     def start(
         self,

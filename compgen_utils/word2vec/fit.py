@@ -78,12 +78,15 @@ def measure(model: Model, sample: Probe) -> dict[str, float]:
 
     `relu_size` is the SD of the scores' relu part over that of their linear part. A relu that
     is always on is linear too, so `bent_share` is the share of the scores' variance that is not.
+    `common_share` is the share of the contexts' squared length that is in their mean.
     """
     linear, relu = score_parts(model, sample).astype(np.float64)
     scores, (true, drawn) = linear + relu, np.split(sample.targets, [1], axis=1)
     wrong = np.logaddexp(0, scores[:, 1:]) * (drawn != true)
     loss = np.logaddexp(0, -scores[:, 0]) + wrong.sum(axis=1)
+    x = context_vectors(model, sample.contexts[:_BENT_CONTEXTS])
     return {
+        "common_share": float(np.square(x.mean(axis=0)).sum() / np.square(x).sum(axis=1).mean()),
         "loss": float(loss.mean()),
         "relu_size": float(relu.std() / linear.std()),
         "bent_share": 0.0 if model.config.linear else _bent_share(model, sample),
