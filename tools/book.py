@@ -71,7 +71,7 @@ def render(output: Path, executed: Path | None = None) -> Path:
         "--path-output",
         str(output.absolute()),
     ]
-    environment = os.environ | {"COMPGEN_EXECUTED": str(executed or "")}
+    environment = os.environ | {"COMPGEN_EXECUTED": str(executed or ""), "PYTHONUTF8": "1"}
     subprocess.run([*command, str(ROOT), *options], env=environment, cwd=ROOT, check=True)
     return html / "index.html"
 

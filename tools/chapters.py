@@ -56,7 +56,7 @@ def figure_html(output: NotebookNode) -> str:
 
 def execute(path: Path, preset: str) -> NotebookNode:
     """The chapter, run at `preset` in an empty folder and cleaned. `path` is not written."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # Windows may hold it
         notebook = papermill.execute_notebook(
             str(path),
             None,

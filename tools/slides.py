@@ -109,11 +109,11 @@ class _Deck:
         last = self.slides[-1]
         if (
             self._begun()
+            and not self.lead
             and last.body.endswith("\\]\n</div>\n")
             and _height(last.body + code) <= _LINES
         ):
             last.body += code
-            self.lead = ""
         else:
             self.add(code, introduced=True)
 

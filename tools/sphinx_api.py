@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from numpy.typing import ArrayLike
+from sphinx.addnodes import desc_annotation
 from sphinx.application import Sphinx
 from sphinx.util.typing import stringify_annotation
 
@@ -17,6 +18,7 @@ _SHORTER = {
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("autodoc-process-signature", _shorten)
+    app.connect("doctree-read", _shorten_properties)
     app.connect("autodoc-process-docstring", _mark_examples)
     return {"parallel_read_safe": True}
 
@@ -26,6 +28,13 @@ def _shorten(app: Sphinx, *event: Any) -> tuple[str | None, ...]:
     for long, short in _SHORTER.items():
         parts = tuple(part and re.sub(long, short, part) for part in parts)
     return parts
+
+
+def _shorten_properties(app: Sphinx, tree: Any) -> None:
+    """A property's type is in no signature, so it is shortened once the page is parsed."""
+    for node in list(tree.findall(desc_annotation)):
+        if node.astext().startswith(": ndarray["):
+            node.replace_self(desc_annotation(text=": ndarray"))
 
 
 def _mark_examples(app: Sphinx, *event: Any) -> None:
