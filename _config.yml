@@ -38,7 +38,6 @@ sphinx:
     bibtex_default_style: plain
     autodoc_mock_imports: [llvmlite, numba, sklearn, torch]  # `make read` installs none of them
     autodoc_member_order: bysource
-    autodoc_preserve_defaults: true
     add_module_names: false
     default_role: code
     toc_object_entries: false

@@ -1,4 +1,4 @@
-"""A Sphinx extension that shows signatures and docstrings as the source writes them."""
+"""A Sphinx extension that makes signatures short, and shows a docstring's examples as code."""
 
 import re
 from itertools import pairwise
@@ -12,6 +12,7 @@ from sphinx.util.typing import stringify_annotation
 _SHORTER = {
     re.escape(stringify_annotation(ArrayLike, "smart")): "ArrayLike",
     r"~numpy\.ndarray\[[^\]]*\], ~numpy\.dtype\[[^\]]*\]\]": "ndarray",
+    r"Task\(.*?factor=1\)": "withhold()",
     r"\w+Path\('[^']*'\)": "...",  # a default folder, which is one on the machine that renders
 }
 

@@ -15,6 +15,7 @@ from tools.links import SETUP
 
 # Shown on a phone, where a figure that fits the screen has small print.
 _ENLARGE = '<label class="compgen-enlarge"><input type="checkbox"> Enlarge</label>'
+_PHONE = 360  # pixels
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
@@ -44,7 +45,8 @@ def _prepare(app: Sphinx, name: str, source: list[str]) -> None:
         for output in cell.get("outputs", ()):
             # MyST-NB allows one alt text a cell, and ignores the one stored with an image.
             if figure := figure_html(output):
-                output.data["text/html"] = figure + _ENLARGE
+                wide = output.metadata["image/png"].get("width", 0) > _PHONE
+                output.data["text/html"] = figure + _ENLARGE * wide
     notebook.cells = cells
     source[0] = nbformat.writes(notebook)
 
