@@ -1,12 +1,18 @@
 """The ninth chapter's own code, and what its prose says of the recorded studies."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
 
 from compgen_utils.recorded import cbow_studies as studies
 from compgen_utils.recorded.cbow_results import PAPER, CbowResults
+from compgen_utils.seeds.sweeps import parse_seeds
 from compgen_utils.word2vec import objectives
+from compgen_utils.word2vec.analogies import evaluate
+from compgen_utils.word2vec.tasks import task_in_reach
+from compgen_utils.word2vec.training import train
 from tools.chapters import ROOT, code_cells, read
 
 CHAPTER = read(ROOT / "notebooks" / "09_cbow_linearity.ipynb")
@@ -24,6 +30,15 @@ def test_its_objectives_are_the_library_s(name, count):
     exec(cell.source, names)
     arguments = torch.randn(count, 7, generator=torch.Generator().manual_seed(0))
     torch.testing.assert_close(names[name](*arguments), getattr(objectives, name)(*arguments))
+
+
+def test_with_no_data_its_live_models_learn_the_synthetic_analogies():
+    (cell,) = [cell for cell in code_cells(CHAPTER) if cell.source.startswith("corpus, questions")]
+    names = {"preset": "smoke", "seeds": "0", "parse_seeds": parse_seeds}
+    names |= {"task_in_reach": task_in_reach, "train": partial(train, threads=1)}
+    exec(cell.source, names)
+    for vectors in names["live"].values():
+        assert evaluate(vectors, names["questions"]).accuracy > 0.9
 
 
 def test_what_it_says_of_the_start():
