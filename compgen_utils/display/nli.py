@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
+from compgen_utils.display.figures import show_table as show_table  # released under this name too
 from compgen_utils.display.scores import mean_sem
 from compgen_utils.display.strips import draw_strips
 from compgen_utils.display.style import INK, OTHER_COLOUR
