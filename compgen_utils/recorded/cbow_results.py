@@ -37,7 +37,8 @@ class CbowResults:
 
     def scores(self, condition: Condition, key: str = "accuracy") -> NDArray[np.float64]:
         """A value for each seed; nan for a seed that diverged."""
-        rows = [self._record(condition)["seeds"][str(seed)] for seed in condition.seeds]
+        stored = self._record(condition)["seeds"]
+        rows = [stored[str(seed)] for seed in condition.seeds]
         return np.array([np.nan if row.get("diverged") else row[key] for row in rows], np.float64)
 
     def sections(self, condition: Condition) -> pd.DataFrame:
