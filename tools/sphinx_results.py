@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import takewhile
 from typing import Any
 
 from sphinx.application import Sphinx
@@ -62,7 +62,8 @@ def _claim(row: dict[str, Any]) -> list[object]:
 def _scales(rows: Iterable[dict[str, Any]]) -> str:
     """The rows' data and sizes, with whatever they all begin with said once."""
     scales = [scale.split(", ") for scale in dict.fromkeys(row["data"] for row in rows)]
-    shared = sum(accumulate((len(set(parts)) == 1 for parts in zip(*scales, strict=False)), min))
+    columns = zip(*scales, strict=False)
+    shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, columns)))
     first, *others = scales
     return "; or ".join(map(", ".join, [first, *(scale[shared:] for scale in others)]))
 
@@ -91,6 +92,10 @@ def claims() -> str:
     return "\n\n".join(parts)
 
 
+def _libraries(result: dict[str, Any]) -> str:
+    return ", ".join(f"{name} {version}" for name, version in result["versions"].items())
+
+
 def benchmark() -> str:
     result = json.loads(BENCHMARK.read_bytes())
     header = ["Size", "Code", "Seed-steps a second", "Commands a second", "Share of product rate"]
@@ -102,11 +107,10 @@ def benchmark() -> str:
         f"{rates['decoding']:.1f}× as fast as the fastest peer."
         for preset, rates in result["speedups"].items()
     )
-    libraries = ", ".join(f"{name} {version}" for name, version in result["versions"].items())
     return (
         f"{speedups}\n\n{table}"
         f"\n\nMeasured on {result['hardware']}, whose product rate was "
-        f"{result['product_gflops']:.0f} GFLOP/s, with {libraries}."
+        f"{result['product_gflops']:.0f} GFLOP/s, with {_libraries(result)}."
     )
 
 
@@ -121,14 +125,13 @@ def cbow_benchmark() -> str:
         ]
         for row in result["rows"]
     )
-    libraries = ", ".join(f"{name} {version}" for name, version in result["versions"].items())
     return (
         f"The linear model trains **{result['speedup']:.1f}×** as fast as gensim's, and the broken "
         f"stick takes {result['broken_stick_cost']:.2f}× the linear model's time.\n\n"
         + _table(["Code", "Words a second", "Seconds a seed", "Analogies (each seed)"], rows)
         + "\n\nMeasured on {data}, with D = {config[dimensions]}, {config[passes]} passes and "
         "{threads} thread, on {hardware}, with ".format(**result)
-        + f"{libraries}."
+        + f"{_libraries(result)}."
     )
 
 
