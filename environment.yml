@@ -21,6 +21,7 @@ dependencies:
   - nbval>=0.11
   - filelock>=3.13
   - joblib>=1.4
+  - lazy-loader>=0.3
   - platformdirs>=3
   - pooch>=1.8
   - safetensors>=0.4

@@ -4,8 +4,13 @@ import os
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
+
+from compgen_utils.scan import Split, all_examples
+from compgen_utils.studies import catalogue
+from compgen_utils.studies.study import Request
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
@@ -38,3 +43,34 @@ def official_data():
     if not folder or not Path(folder, "scan").is_dir():
         pytest.skip("set COMPGEN_DATA to a folder that holds the official files under scan/")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def small():
+    """The 102 commands without a conjunction: a task that is learned in a second."""
+    examples = [e for e in all_examples() if not {"and", "after"} & set(e.command)]
+    shuffled = [examples[row] for row in np.random.default_rng(0).permutation(len(examples))]
+    return Split("small", tuple(shuffled[:70] + shuffled[:5]), tuple(shuffled[70:]))
+
+
+@pytest.fixture(scope="session")
+def assert_same():
+    """Checks that two runs agree to the last bit on the seeds of the first."""
+
+    def check(run, other):
+        rows = [other.seeds.index(seed) for seed in run.seeds]
+        np.testing.assert_array_equal(run.losses, other.losses[rows])
+        np.testing.assert_array_equal(run.accuracy, other.accuracy[rows])
+        np.testing.assert_array_equal(run.train_accuracy, other.train_accuracy[rows])
+        for seed in run.seeds:
+            for step in run.steps:
+                np.testing.assert_equal(run.weights(seed, step), other.weights(seed, step))
+                assert run.predictions(seed, step) == other.predictions(seed, step)
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def reproduce():
+    """`compgen reproduce`, in this process."""
+    return lambda *what, **options: catalogue.reproduce(Request.into(*what, **options))

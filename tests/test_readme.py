@@ -6,13 +6,14 @@ import re
 import numpy as np
 from PIL import Image
 
-from compgen_utils.recorded import even_odd, paper, records, studies
-from compgen_utils.recorded.cbow_results import PAPER as TABLE_3
-from compgen_utils.recorded.cbow_results import CbowResults
-from compgen_utils.recorded.cbow_studies import table
-from compgen_utils.recorded.nli_results import PAPER, NliResults
-from compgen_utils.recorded.reading import Recorded
-from compgen_utils.recorded.selection_results import Comparison
+from compgen_utils.studies import even_odd, records
+from compgen_utils.studies.cbow.conditions import table
+from compgen_utils.studies.cbow.results import PAPER as TABLE_3
+from compgen_utils.studies.cbow.results import CbowResults
+from compgen_utils.studies.nli.results import PAPER, NliResults
+from compgen_utils.studies.scan import conditions, paper
+from compgen_utils.studies.scan.results import Recorded
+from compgen_utils.studies.selection.results import Comparison
 from tools import picture
 
 
@@ -45,8 +46,8 @@ def headlines():
             ", ".join(f"{CbowResults().scores(table(m, 100)).mean():.1%}" for m in TABLE_3),
             ", ".join(f"{row[100]:.1%}" for row in TABLE_3.values()),
         ),
-        (f"{chosen:.1%}, {recorded.of(studies.systematic(jump)).min():.1%}", "–"),
-        (f"{recorded.of(studies.recursive('length')).mean():.1%}", "–"),
+        (f"{chosen:.1%}, {recorded.of(conditions.systematic(jump)).min():.1%}", "–"),
+        (f"{recorded.of(conditions.recursive('length')).mean():.1%}", "–"),
     ]
 
 

@@ -14,11 +14,11 @@ import nbformat
 import papermill
 from nbformat import NotebookNode
 
-from compgen_utils.data import find
-from compgen_utils.files import write_atomically
-from compgen_utils.recorded.data_sets import DATA_SETS
+from compgen_utils.datasets.catalogue import DATA_SETS
+from compgen_utils.datasets.fetching import find
+from compgen_utils.datasets.scan import official_files
+from compgen_utils.io.files import write_atomically
 from compgen_utils.scan import SPLITS
-from compgen_utils.scan.official import official_files
 
 ROOT = Path(__file__).resolve().parents[1]
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"

@@ -4,8 +4,8 @@ import hashlib
 import json
 
 from compgen_utils.display.style import COLOURS, use_style
-from compgen_utils.recorded import studies
-from compgen_utils.recorded.reading import Recorded
+from compgen_utils.studies.scan import conditions
+from compgen_utils.studies.scan.results import Recorded
 from tools.chapters import ROOT
 
 PATH = ROOT / "book" / "_static" / "argument.png"
@@ -15,10 +15,10 @@ def panels() -> dict[str, list[tuple[str, list[float], str]]]:
     """Under each title, the rows' names, their seeds' accuracies and their colours."""
     recorded, found = Recorded(), {}
     for title, task, cured, structure in (
-        ("A new verb", "addprim_jump", studies.systematic("addprim_jump"), "a symmetry"),
-        ("A longer answer", "length", studies.recursive("length"), "recursion"),
+        ("A new verb", "addprim_jump", conditions.systematic("addprim_jump"), "a symmetry"),
+        ("A longer answer", "length", conditions.recursive("length"), "recursion"),
     ):
-        plain = studies.pool(task)
+        plain = conditions.pool(task)
         fit, test = (recorded.of(plain, key=key).tolist() for key in ("train_accuracy", "accuracy"))
         found[title] = [
             ("a network, on its\ntraining data", fit, COLOURS["lstm"]),

@@ -11,10 +11,10 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from compgen_utils.data import fetch
-from compgen_utils.files import read_bytes, write_atomically
-from compgen_utils.recorded.records import RESULTS
-from compgen_utils.word2vec.downloads import WIKIPEDIA
+from compgen_utils import benchmarks
+from compgen_utils.datasets.fetching import fetch
+from compgen_utils.datasets.text import WIKIPEDIA
+from compgen_utils.io.files import read_bytes, write_atomically
 
 SIZES = (("linear", 100, 1), ("linear", 100, 10), ("broken-stick", 400, 1))  # model, D, copies
 
@@ -55,5 +55,6 @@ if __name__ == "__main__":
             with ProcessPoolExecutor(1, get_context("spawn")) as process:
                 rows.append(process.submit(measure, Path(folder), *size).result())
     write_atomically(
-        RESULTS.parent / "scale_cbow.json", json.dumps({"rows": rows}, indent=1).encode()
+        Path(benchmarks.__file__).with_name("cbow_scaling.json"),
+        json.dumps({"rows": rows}, indent=1).encode(),
     )

@@ -6,21 +6,24 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
 from typer.testing import CliRunner
 
+from compgen_utils import benchmarks
+from compgen_utils.claims.ledger import format_value, ledger
 from compgen_utils.cli import app as cli
 from compgen_utils.display.explorers import explore_lottery
-from compgen_utils.recorded import studies
-from compgen_utils.recorded.claims import format_value, ledger
-from compgen_utils.recorded.reading import Recorded
-from compgen_utils.recorded.records import RESULTS
-from compgen_utils.seq2seq import MODELS, PRESETS, configure
+from compgen_utils.seq2seq.attention.settings import MODELS
+from compgen_utils.seq2seq.families import configure
+from compgen_utils.seq2seq.settings import PRESETS
+from compgen_utils.studies.scan import conditions
+from compgen_utils.studies.scan.results import Recorded
 from tools.evidence import evidence
 
-BENCHMARK = RESULTS.parent / "bench_scan.json"
+BENCHMARKS = Path(benchmarks.__file__).parent
 _ROUNDING = 1e-8  # a smaller error is shown as 0, as in chapter 6
 
 
@@ -97,7 +100,7 @@ def _libraries(result: dict[str, Any]) -> str:
 
 
 def benchmark() -> str:
-    result = json.loads(BENCHMARK.read_bytes())
+    result = json.loads((BENCHMARKS / "scan.json").read_bytes())
     header = ["Size", "Code", "Seed-steps a second", "Commands a second", "Share of product rate"]
     cells = "{preset}|{name}|{seed_steps_per_second:,.1f}|"
     cells += "{commands_per_second:,.0f}|{share_of_product_rate:.0%}"
@@ -115,7 +118,7 @@ def benchmark() -> str:
 
 
 def cbow_benchmark() -> str:
-    result = json.loads((RESULTS.parent / "bench_cbow.json").read_bytes())
+    result = json.loads((BENCHMARKS / "cbow.json").read_bytes())
     rows = (
         [
             row["name"],
@@ -137,7 +140,7 @@ def cbow_benchmark() -> str:
 
 def cbow_scaling() -> str:
     cells = "{model}|{dimensions}|{words:,}|{reading:.0f}|{training:.0f}|{megabytes:,.0f}"
-    result = json.loads((RESULTS.parent / "scale_cbow.json").read_bytes())
+    result = json.loads((BENCHMARKS / "cbow_scaling.json").read_bytes())
     header = ["Model", "D", "Words", "Reading, s", "One pass, s", "Peak memory, MB"]
     return _table(header, (cells.format(**row).split("|") for row in result["rows"]))
 
@@ -167,7 +170,7 @@ def presets() -> str:
 
 
 def fit() -> str:
-    tasks = [task for task in studies.TASKS if task != "simplified_length"]
+    tasks = [task for task in conditions.TASKS if task != "simplified_length"]
     rows = (
         [f"`{task}`", *(f"{100 * Recorded().fit(task, model).mean():.1f}" for model in MODELS)]
         for task in tasks

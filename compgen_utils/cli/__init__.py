@@ -6,7 +6,7 @@ import sys
 import typer
 
 from compgen_utils.cli import bench_command, data_commands, run_commands, study_commands
-from compgen_utils.errors import InputError
+from compgen_utils.io.errors import InputError
 
 app = typer.Typer(
     help="Train and measure the models of the compgen book.",

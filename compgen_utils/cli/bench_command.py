@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from compgen_utils.cli.data_commands import AsJson
-from compgen_utils.errors import InputError, unknown
+from compgen_utils.io.errors import InputError, unknown
 
 
 def bench(
@@ -29,17 +29,17 @@ def bench(
     if data not in (None, "official"):
         raise unknown("data", data, ["official"])
     if name == "cbow":
-        from compgen_utils.recorded import bench_cbow
+        from compgen_utils.benchmarks import cbow
 
-        result, show = bench_cbow.benchmark(preset or "book", data, threads), _print_cbow
+        result, show = cbow.benchmark(preset or "book", data, threads), _print_cbow
     elif name != "scan":
         raise unknown("benchmark", name, ["scan", "cbow"])
     elif (threads, preset, data) != (None, None, None):
         raise InputError("--threads, --preset and --data are for the cbow benchmark, not scan")
     else:
-        from compgen_utils.recorded import bench_scan
+        from compgen_utils.benchmarks import scan
 
-        result, show = bench_scan.benchmark(compiled=compiled), _print_scan
+        result, show = scan.benchmark(compiled=compiled), _print_scan
     if as_json:
         print(json.dumps(result, indent=1))
     else:

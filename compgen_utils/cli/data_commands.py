@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
-from compgen_utils.data import cache_folder, data_folder, fetch, find
-from compgen_utils.errors import InputError
-from compgen_utils.files import make_folder, write_atomically
-from compgen_utils.recorded.data_sets import DATA_SETS
+from compgen_utils.datasets.catalogue import DATA_SETS
+from compgen_utils.datasets.fetching import cache_folder, data_folder, fetch, find
+from compgen_utils.datasets.scan import official_files
+from compgen_utils.io.errors import InputError
+from compgen_utils.io.files import make_folder, write_atomically
 from compgen_utils.scan import SPLITS, load_split, write_examples
-from compgen_utils.scan.official import official_files
 from compgen_utils.scan.splits import RULE_BASED, check_name
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write to.")]

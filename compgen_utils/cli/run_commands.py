@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from compgen_utils.cli.data_commands import AsJson, Regenerate
-from compgen_utils.errors import InputError
+from compgen_utils.io.errors import InputError
 from compgen_utils.scan import Split, load_split, read_examples
-from compgen_utils.seq2seq import ALL_MODELS, PRESETS
+from compgen_utils.seq2seq.families import ALL_MODELS
+from compgen_utils.seq2seq.settings import PRESETS
 
 if TYPE_CHECKING:
-    from compgen_utils.seeds import Pool, Run
+    from compgen_utils.analysis.pool import Pool
+    from compgen_utils.runs.run import Run
 
 Preset = Annotated[str, typer.Option(help=f"The size: {', '.join(PRESETS)}.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
@@ -56,10 +58,10 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model over several seeds. Repeat the command to finish or extend a run."""
-    from compgen_utils.seeds import summarise, sweep
-    from compgen_utils.seeds.sweeps import parse_seeds
-    from compgen_utils.seq2seq import configure
-    from compgen_utils.seq2seq.engines import choose
+    from compgen_utils.runs.summary import summarise
+    from compgen_utils.runs.sweeps import parse_seeds, sweep
+    from compgen_utils.seq2seq.backends import choose
+    from compgen_utils.seq2seq.families import configure
 
     settings: dict[str, Any] = {} if steps is None else {"steps": steps}
     # A mistake in the options is reported before any download starts.
@@ -86,7 +88,8 @@ def train(
 
 def report(folder: Folder, html: Html = None, as_json: AsJson = False) -> None:
     """Show a run's accuracy for each seed, its spread, and the vote of all seeds."""
-    from compgen_utils.seeds import Run, summarise
+    from compgen_utils.runs.run import Run
+    from compgen_utils.runs.summary import summarise
 
     run = Run(folder)
     summary = summarise(run)
@@ -109,8 +112,8 @@ def score(
     A file gives each command with its answer, in any order, or one answer a line in the test
     file's order.
     """
-    from compgen_utils.seeds import summarise
-    from compgen_utils.seeds.scoring import pool_from_files
+    from compgen_utils.runs.scoring import pool_from_files
+    from compgen_utils.runs.summary import summarise
 
     scored = (path for path in (*files, test) if path and path.exists())
     if html and html.exists() and any(map(html.samefile, scored)):  # case need not count
@@ -153,7 +156,8 @@ def select(
     as_json: AsJson = False,
 ) -> None:
     """Pick a seed and a checkpoint without the test labels."""
-    from compgen_utils.seeds import Run, selection
+    from compgen_utils.runs.run import Run
+    from compgen_utils.selection import choice as selection
 
     held_out = read_examples(validation) if validation else ()
     choice = selection.select(Run(folder), criterion, validation=held_out)
@@ -179,7 +183,7 @@ def _write_page(source: "Run | Pool", path: Path | None, names: Sequence[str] = 
 
 
 def _print(summary: dict[str, Any], as_json: bool) -> None:
-    from compgen_utils.seeds.summary import caveats
+    from compgen_utils.runs.summary import caveats
 
     if as_json:
         print(json.dumps(summary))

@@ -3,21 +3,19 @@
 import json
 from pathlib import Path
 from statistics import fmean, median
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from compgen_utils.cli.data_commands import AsJson, Regenerate
 from compgen_utils.cli.run_commands import Device, Jobs, Preset, Scheduler
-from compgen_utils.errors import InputError, unknown
-from compgen_utils.recorded import cbow, cbow_studies, even_odd, nli, studies
-
-Rows = dict[str, list[float]]  # a value for each seed
-_STUDIES = (*studies.STUDIES, *even_odd.STUDIES, *nli.STUDIES, *cbow_studies.STUDIES, "selection")
+from compgen_utils.io.errors import InputError, unknown
+from compgen_utils.studies import catalogue
+from compgen_utils.studies.study import Request, Rows
 
 
 def reproduce(
-    study: Annotated[str, typer.Argument(help=f"One of {', '.join(_STUDIES)}.")],
+    study: Annotated[str, typer.Argument(help=f"One of {', '.join(catalogue.STUDIES)}.")],
     preset: Preset = "book",
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="[default: runs/studies-PRESET]")
@@ -35,45 +33,17 @@ def reproduce(
     as_json: AsJson = False,
 ) -> None:
     """Train one of the book's studies and record it. Repeat the command to finish it."""
-    if study not in _STUDIES:
-        raise unknown("study", study, _STUDIES)
     if data not in (None, "official"):
         raise unknown("data", data, ["official"])
     out = out or Path("runs", f"studies-{preset}")
-    options = {"device": device, "jobs": jobs, "scheduler": scheduler}
-    if study in studies.STUDIES:  # these use the official files with or without --data
-        rows = _reproduce_scan(study, preset, out, regenerate, options)
-    elif study == "selection":  # which trains on no random split, so has none to regenerate
-        from compgen_utils.recorded import selection
-
-        rows = selection.reproduce(study, preset, out, **options)
-    elif scheduler or regenerate:
-        raise InputError(f"--scheduler and --regenerate are for the SCAN studies, not {study}")
-    elif study in nli.STUDIES:
-        rows = nli.reproduce(study, preset, out, data=data, device=device, jobs=jobs)
-    elif device not in ("auto", "cpu"):
-        raise InputError(f"{study} runs on the CPU alone, not on {device}")
-    elif study in cbow_studies.STUDIES:
-        rows = cbow.reproduce(study, preset, out, data=data, jobs=jobs)
-    else:
-        rows = even_odd.reproduce(study, preset, out / "results")
-    _print_study(rows, out / "results", study not in even_odd.STUDIES, as_json)
-
-
-def _reproduce_scan(
-    study: str, preset: str, out: Path, regenerate: bool, options: dict[str, Any]
-) -> Rows:
-    from compgen_utils.recorded.records import finals
-    from compgen_utils.recorded.reproduce import Reproduction
-
-    job = Reproduction(study, preset, out, regenerate, options)
-    job.run()
-    conditions = studies.conditions(study)
-    return {each.name: finals(each, folder=job.results).tolist() for each in conditions}
+    options = data, device, jobs, scheduler, regenerate
+    request = Request(study, preset, out / "runs", out / "results", *options)
+    rows = catalogue.reproduce(request)
+    _print_study(rows, request.results, catalogue.study_named(study).accuracies, as_json)
 
 
 def _print_study(rows: Rows, results: Path, accuracies: bool, as_json: bool) -> None:
-    from compgen_utils.seeds.statistics import sem
+    from compgen_utils.analysis.statistics import sem
 
     if as_json:
         print(json.dumps({"results": str(results), "accuracy" if accuracies else "values": rows}))
@@ -95,8 +65,8 @@ def claims(
     as_json: AsJson = False,
 ) -> None:
     """Show each claim of the papers beside our result, with a verdict."""
-    from compgen_utils.recorded.claims import format_value, ledger
-    from compgen_utils.recorded.reading import Recorded
+    from compgen_utils.claims.ledger import format_value, ledger
+    from compgen_utils.studies.scan.results import Recorded
 
     if results and not any(results.rglob("*.json")):
         raise InputError(f"{results} holds no results; reproduce writes them to DIR/results")

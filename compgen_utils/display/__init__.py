@@ -1,1 +1,5 @@
 """Plots, tables and explorers."""
+
+import lazy_loader
+
+__getattr__, __dir__, _ = lazy_loader.attach_stub(__name__, __file__)

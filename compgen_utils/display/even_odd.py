@@ -18,7 +18,7 @@ from compgen_utils.display.style import INK, OTHER_COLOUR, TEST_COLOUR, TRAIN_CO
 from compgen_utils.even_odd import CHALLENGES, Trained
 from compgen_utils.even_odd.tasks import MAX_WIDTH, sample
 from compgen_utils.even_odd.training import Floats
-from compgen_utils.recorded.even_odd import TABLE_1, Study
+from compgen_utils.studies.even_odd import TABLE_1, Quantities
 
 FLOOR = 1e-8  # smaller errors are drawn here, or they would take up most of a log axis
 SMALL = 0.1  # the grid's test of an error: a tenth of one wrong digit
@@ -55,7 +55,7 @@ def errors(runs: Mapping[str, Trained]) -> dict[str, Errors]:
     return {name: Errors(run.train.error, run.test.error) for name, run in runs.items()}
 
 
-def recorded_errors(study: Study) -> dict[str, dict[str, Errors]]:
+def recorded_errors(study: Quantities) -> dict[str, dict[str, Errors]]:
     """By challenge and then by model."""
     return {
         challenge: {
@@ -72,7 +72,7 @@ def _written(error: float) -> str:
     return f"{error:.2f}" if 0.01 <= error < 100 else f"{error:.0e}"
 
 
-def table_1(study: Study) -> pd.DataFrame:
+def table_1(study: Quantities) -> pd.DataFrame:
     """The paper's errors beside our medians, where 0 stands for anything under 1e-8."""
     rows = {}
     for name, theirs in TABLE_1.items():

@@ -8,20 +8,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from compgen_utils.analysis.pool import Scores
+from compgen_utils.analysis.statistics import sem
 from compgen_utils.display.scores import mean_sem, plot_strips
 from compgen_utils.display.strips import draw_strips
 from compgen_utils.display.style import COLOURS, NAMES
-from compgen_utils.recorded import studies
-from compgen_utils.recorded.reading import Recorded, Scores
-from compgen_utils.recorded.studies import Condition, rung
 from compgen_utils.scan import all_examples, contains
 from compgen_utils.scan.splits import LONGEST_IN_TRAINING, UNSEEN_PATTERN
-from compgen_utils.seeds.statistics import sem
+from compgen_utils.studies.scan import conditions as studies
+from compgen_utils.studies.scan.conditions import Condition, rung
+from compgen_utils.studies.scan.results import Recorded
 
 _NOTHING = "nothing about language"
 _LOOKUP = "an action comes from one word"
 _EXCHANGE = "words that fill the same blank can be exchanged"
-# For each method: its kind, its runs, and what it is told beyond the training file.
+# For each method: its kind, its runs, and what it assumes beyond the training file.
 RUNGS: dict[str, tuple[str, Condition, str]] = {
     "Ptr-Luong": ("baseline", studies.plain("addprim_jump", "ptr-luong"), _NOTHING),
     "with weight decay": ("regulariser", rung("weight_decay"), _NOTHING),
@@ -71,14 +72,14 @@ def plot_length(recorded: Recorded) -> Figure:
 
 
 def ladder_table(recorded: Recorded) -> pd.DataFrame:
-    """Each rung's accuracy on `addprim_jump` in percent, with its fit and what it was told."""
+    """Each rung's accuracy on `addprim_jump` in percent, with its fit and what it assumes."""
     rows = {
         name: {
-            "its kind, and what it is told": f"{kind}: {told}",
+            "its kind, and what it assumes": f"{kind}: {assumed}",
             **_summary(recorded.of(condition)),
             "train": f"{100 * recorded.of(condition, key='train_accuracy').mean():.1f}",
         }
-        for name, (kind, condition, told) in RUNGS.items()
+        for name, (kind, condition, assumed) in RUNGS.items()
     }
     return pd.DataFrame(list(rows.values()), list(rows))
 
@@ -101,15 +102,15 @@ def splits_table(recorded: Recorded) -> pd.DataFrame:
 def stopping(recorded: Recorded, model: str) -> dict[str, Scores]:
     """Each seed's shares of `length`'s test commands, which add up to 1."""
     condition = studies.diagnosed(model)
-    right, told, familiar_told = (
+    right, given, familiar_given = (
         recorded.of(condition, key=key)
         for key in ("accuracy", "oracle_accuracy", "simplified_oracle_accuracy")
     )
-    familiar_wrong = (1 - familiar_told) * _familiar_share()
+    familiar_wrong = (1 - familiar_given) * _familiar_share()
     return {
         "right": right,
-        "right only if told the length": told - right,
-        "wrong even then, with the unseen pattern": 1 - told - familiar_wrong,
+        "right only if given the length": given - right,
+        "wrong even then, with the unseen pattern": 1 - given - familiar_wrong,
         "wrong even then, without it": familiar_wrong,
     }
 

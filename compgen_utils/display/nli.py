@@ -16,7 +16,7 @@ from compgen_utils.display.style import INK, OTHER_COLOUR
 from compgen_utils.nli.classifier import Alignment
 from compgen_utils.nli.measures import Answers
 from compgen_utils.nli.pairs import tokenise
-from compgen_utils.recorded.nli_results import EXAMPLES, PAPER, NliResults
+from compgen_utils.studies.nli.results import EXAMPLES, PAPER, NliResults
 
 MODELS = {  # each one's name and colour
     "dam": ("DAM", "#d55e00"),

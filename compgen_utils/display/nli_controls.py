@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from compgen_utils.display.figures import show, show_table
 from compgen_utils.display.nli import plot_alignments
-from compgen_utils.errors import InputError
+from compgen_utils.io.errors import InputError
 from compgen_utils.nli.classifier import Classifier
 from compgen_utils.nli.pairs import LABELS, Pair, tokenise
 

@@ -10,11 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
+from compgen_utils.analysis.pool import Scores
+from compgen_utils.analysis.statistics import sem, spread_within
 from compgen_utils.display.strips import draw_strips, offsets
 from compgen_utils.display.style import COLOURS, INK, NAMES
-from compgen_utils.recorded import paper, studies
-from compgen_utils.recorded.reading import Recorded, Scores
-from compgen_utils.seeds.statistics import sem, spread_within
+from compgen_utils.studies.scan import conditions, paper
+from compgen_utils.studies.scan.results import Recorded
 
 
 def mean_sem(scores: ArrayLike) -> str:
@@ -63,7 +64,7 @@ def plot_table_1(recorded: Recorded, models: Sequence[str]) -> Figure:
     """Our seeds on each task, and the paper's mean."""
     size, apart = (8, 2.1 + 0.62 * len(models)), {"hspace": 0.1, "wspace": 0.06}
     figure, panels = plt.subplots(2, 3, figsize=size, sharey=True, gridspec_kw=apart)
-    for axes, task in zip(panels.flat, studies.TASKS, strict=True):
+    for axes, task in zip(panels.flat, conditions.TASKS, strict=True):
         rows = {model: recorded.scores(task, model) for model in models}
         _strips(axes, rows, [COLOURS[model] for model in models])
         theirs = [paper.TABLE_1[task, model][0] / 100 for model in models]
@@ -79,7 +80,7 @@ def plot_table_1(recorded: Recorded, models: Sequence[str]) -> Figure:
 def table_1(recorded: Recorded, models: Sequence[str]) -> pd.DataFrame:
     """Test accuracy in percent, as mean ± SEM, with a row of ours and a row of the paper's."""
     rows = {}
-    for task in studies.TASKS:
+    for task in conditions.TASKS:
         rows[task, "ours"] = [mean_sem(recorded.scores(task, model)) for model in models]
         cells = [paper.TABLE_1[task, model] for model in models]
         rows[task, "paper"] = [
@@ -93,11 +94,11 @@ def plot_data_efficiency(recorded: Recorded) -> Figure:
     """Test accuracy against the amount of data: of every kind, and of the new verb."""
     figure, panels = plt.subplots(1, 2, figsize=(8, 3.3), sharey=True)
     series = (
-        (studies.PERCENTS, recorded.with_percent, "percent of all commands in training"),
-        (studies.COMPOSITES, recorded.with_composites, "composite jump commands in training"),
+        (conditions.PERCENTS, recorded.with_percent, "percent of all commands in training"),
+        (conditions.COMPOSITES, recorded.with_composites, "composite jump commands in training"),
     )
     for axes, (amounts, read, label) in zip(panels, series, strict=True):
-        for shift, model in zip((-0.1, 0, 0.1), studies.FIGURE_MODELS, strict=True):
+        for shift, model in zip((-0.1, 0, 0.1), conditions.FIGURE_MODELS, strict=True):
             scores = np.stack([read(amount, model) for amount in amounts])  # (amounts, runs)
             places, colour = np.arange(len(amounts)) + shift, COLOURS[model]
             axes.plot(places, scores, ".", color=colour, markersize=5, alpha=0.6)

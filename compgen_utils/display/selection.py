@@ -8,10 +8,10 @@ from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from compgen_utils.analysis.regret import pick
 from compgen_utils.display.style import COLOURS, INK, TEST_COLOUR
-from compgen_utils.recorded.selection_results import Comparison, sign
-from compgen_utils.seeds.regret import pick
-from compgen_utils.seeds.selection import CRITERIA
+from compgen_utils.selection.criteria import CRITERIA
+from compgen_utils.studies.selection.results import Comparison, sign
 
 _BLUE = COLOURS["ptr-luong"]
 _CLASSES = {
@@ -25,14 +25,14 @@ def criteria_table(comparison: Comparison) -> pd.DataFrame:
     rows = {}
     for name, each in comparison.judgements.items():
         rows[name + "*" * CRITERIA[name].builds_labels] = (
-            CRITERIA[name].told,
+            CRITERIA[name].assumes,
             "{:.2f} ({:.2f} to {:.2f})".format(each.correlation, *each.correlation_interval),
             f"{each.accuracy:.1%}",
             "{:.1f} ({:.1f} to {:.1f})".format(
                 *100 * np.array([each.regret, *each.regret_interval])
             ),
         )
-    columns = ["is told", "rank correlation", "its choice", "regret, in points"]
+    columns = ["reads or assumes", "rank correlation", "its choice", "regret, in points"]
     return pd.DataFrame(list(rows.values()), list(rows), columns)
 
 

@@ -2,28 +2,12 @@
 
 from collections.abc import Sequence
 
-OTHER_COLOUR = "#009e73"  # a reader's own model
-# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
-COLOURS = {
-    "lstm": "#8a8a8a",
-    "bahdanau": "#e69f00",
-    "luong": "#56b4e9",
-    "ptr-bahdanau": "#d55e00",
-    "ptr-luong": "#0072b2",
-    "systematic": "#cc79a7",
-    "recursive": "#332288",  # from Tol's palette, as the rest of theirs is too pale or taken
-    "custom": OTHER_COLOUR,
-}
-NAMES = {
-    "lstm": "LSTM",
-    "bahdanau": "Bahdanau",
-    "luong": "Luong",
-    "ptr-bahdanau": "Ptr-Bahdanau",
-    "ptr-luong": "Ptr-Luong",
-    "systematic": "Systematic",
-    "recursive": "Recursive",
-    "custom": "Your model",
-}
+from compgen_utils.seq2seq.custom.family import CUSTOM
+from compgen_utils.seq2seq.families import LOOKS
+
+COLOURS = {model: look.colour for model, look in LOOKS.items()}
+NAMES = {model: look.title for model, look in LOOKS.items()}
+OTHER_COLOUR = COLOURS[CUSTOM]  # for any model of a reader's own
 TRAIN_COLOUR = "#c3c8d0"
 TEST_COLOUR = "#882255"  # much darker than TRAIN_COLOUR, so hue is never needed
 INK = "#222832"

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from compgen_utils.display.style import COLOURS, NAMES, OTHER_COLOUR, brief, short
-from compgen_utils.seeds import Run
+from compgen_utils.runs.run import Run
 from compgen_utils.seq2seq.weights import Floats
 
 Map = tuple[tuple[str, ...], tuple[str, ...], Floats]  # as `Run.translate` gives

@@ -10,11 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from compgen_utils.analysis.pool import Scores
+from compgen_utils.analysis.statistics import expected_best
 from compgen_utils.display.style import COLOURS, INK, OTHER_COLOUR, TEST_COLOUR, brief
-from compgen_utils.recorded import paper, studies
-from compgen_utils.recorded.reading import Recorded, Scores
-from compgen_utils.recorded.votes import Votes
-from compgen_utils.seeds.statistics import expected_best
+from compgen_utils.studies.scan import conditions, paper
+from compgen_utils.studies.scan.results import Recorded
+from compgen_utils.studies.scan.votes import Votes
 
 _BLUE = COLOURS["ptr-luong"]
 
@@ -88,7 +89,7 @@ def plot_best_of(votes: Votes) -> Figure:
 def plot_sizes(recorded: Recorded) -> Figure:
     """On each task, the vote's accuracy against the number of seeds that take part."""
     figure, panels = plt.subplots(2, 3, figsize=(8, 4.4))
-    for axes, task in zip(panels.flat, studies.TASKS, strict=True):
+    for axes, task in zip(panels.flat, conditions.TASKS, strict=True):
         votes = recorded.votes(task)
         axes.plot(votes.sizes, votes.by_size, ".", color=_BLUE, markersize=4, alpha=0.35)
         axes.plot(votes.sizes, votes.by_size.mean(axis=1), color=OTHER_COLOUR)
@@ -117,7 +118,7 @@ def plot_confidence(votes: Votes) -> Figure:
 def pool_table(recorded: Recorded) -> pd.DataFrame:
     """Mean, ensemble and best test accuracy in percent, ours and then the paper's."""
     rows = []
-    for task in studies.TASKS:
+    for task in conditions.TASKS:
         votes = recorded.votes(task)
         accuracy = votes.sample.accuracy
         ours = 100 * np.array([accuracy[:, -1].mean(), votes.ensemble[-1], accuracy.max()])
@@ -125,7 +126,7 @@ def pool_table(recorded: Recorded) -> pd.DataFrame:
     names = ("mean", "ensemble", "best")
     columns = [("ours", name) for name in ("seeds", *names)]
     columns += [("paper, 100 seeds", name) for name in names]
-    return pd.DataFrame(rows, list(studies.TASKS), pd.MultiIndex.from_tuples(columns))
+    return pd.DataFrame(rows, list(conditions.TASKS), pd.MultiIndex.from_tuples(columns))
 
 
 def vote_table(votes: Votes, right: bool, top: int = 6) -> pd.DataFrame:

@@ -12,9 +12,9 @@ from matplotlib.ticker import PercentFormatter
 
 from compgen_utils.display.scores import mean_sem
 from compgen_utils.display.style import OTHER_COLOUR
-from compgen_utils.recorded import cbow_studies as studies
-from compgen_utils.recorded.cbow_results import PAPER, CbowResults
-from compgen_utils.recorded.cbow_studies import Condition
+from compgen_utils.studies.cbow import conditions as studies
+from compgen_utils.studies.cbow.conditions import Condition
+from compgen_utils.studies.cbow.results import PAPER, CbowResults
 from compgen_utils.word2vec.vectors import Vectors
 
 NAMES = {"linear": "Linear", "broken-stick": "Broken stick"}

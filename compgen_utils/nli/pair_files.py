@@ -9,8 +9,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from compgen_utils.errors import InputError, unknown
-from compgen_utils.files import stream_lines
+from compgen_utils.io.errors import InputError, unknown
+from compgen_utils.io.files import stream_lines
 from compgen_utils.nli.pairs import LABELS, Pair, tokenise
 
 MAX_PAIRS = 2_000_000  # SNLI's training set has 550,152

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from compgen_utils.errors import InputError
-from compgen_utils.files import read_lines, write_atomically
+from compgen_utils.io.errors import InputError
+from compgen_utils.io.files import read_lines, write_atomically
 from compgen_utils.scan.examples import Example
 from compgen_utils.scan.layouts import SHAPE, Lines, Row, marked_layout, rows
 from compgen_utils.scan.tokens import MARKER, MAX_TOKENS, check_storable, normalised, tokenise

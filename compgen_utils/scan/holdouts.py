@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from compgen_utils.errors import InputError, unknown
+from compgen_utils.io.errors import InputError, unknown
 from compgen_utils.scan.examples import Example, Split
 from compgen_utils.scan.grammar import WORDS, all_examples, parse
 

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from compgen_utils.errors import InputError
+from compgen_utils.io.errors import InputError
 from compgen_utils.scan.columns import find_columns, is_unfamiliar
 from compgen_utils.scan.tokens import MARKER, normalised
 

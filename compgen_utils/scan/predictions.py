@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from compgen_utils.errors import InputError
-from compgen_utils.files import read_lines
+from compgen_utils.io.errors import InputError
+from compgen_utils.io.files import read_lines
 from compgen_utils.scan.columns import find_columns
 from compgen_utils.scan.examples import Example
 from compgen_utils.scan.layouts import DELIMITERS, Lines, Row, cells, marked_layout, rows, unquoted

@@ -3,14 +3,15 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
+from importlib.resources import files
 
-from compgen_utils.data import DataUnavailableError, fetch
-from compgen_utils.errors import unknown
+from compgen_utils.datasets.fetching import DataUnavailableError, fetch
+from compgen_utils.datasets.scan import official_files
+from compgen_utils.io.errors import unknown
 from compgen_utils.scan.examples import Example, Split
 from compgen_utils.scan.file_format import read_examples
 from compgen_utils.scan.grammar import all_examples
 from compgen_utils.scan.holdouts import contains, hold_out
-from compgen_utils.scan.official import official_files
 
 LONGEST_IN_TRAINING = 22  # actions, in the length splits
 UNSEEN_PATTERN = "walk|jump|run|look around left|right thrice"  # dropped by simplified_length
@@ -87,3 +88,12 @@ def _shuffled(examples: Iterable[Example], name: str) -> tuple[Example, ...]:
     return tuple(
         sorted(examples, key=lambda example: hashlib.sha256(f"{name} {example}".encode()).digest())
     )
+
+
+def provenance(name: str, source: str, checksum: str) -> str:
+    """`source`, for a caption, unless examples have been added or removed since it was true."""
+    listing = files(__package__).joinpath("splits.sha256").read_text("utf-8").split()
+    published = dict(zip(listing[1::2], listing[::2], strict=True))
+    claims_to_be = source == "official" or (source == "grammar" and name in published)
+    intact = checksum in ([published[name]] if name in published else published.values())
+    return f"changed from {source}" if claims_to_be and not intact else source

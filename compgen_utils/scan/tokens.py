@@ -4,7 +4,7 @@ import re
 import sys
 import unicodedata
 
-from compgen_utils.errors import InputError
+from compgen_utils.io.errors import InputError
 
 MAX_TOKENS = 500  # in a command, and in its actions; SCAN's longest have 9 and 48
 MARKER = re.compile(r"(?<!\S)(IN|OUT):", re.IGNORECASE)

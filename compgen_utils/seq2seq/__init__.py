@@ -1,5 +1,5 @@
-"""Attention and pointer models for sequence-to-sequence tasks, and two engines that train them."""
+"""Models from commands to actions. `families.py` lists them."""
 
-from compgen_utils.seq2seq.config import ALL_MODELS, MODELS, PRESETS, Config, configure
+import lazy_loader
 
-__all__ = ["ALL_MODELS", "MODELS", "PRESETS", "Config", "configure"]
+__getattr__, __dir__, _ = lazy_loader.attach_stub(__name__, __file__)

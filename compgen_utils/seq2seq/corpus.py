@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils.errors import InputError
+from compgen_utils.io.errors import InputError
 
 Tokens = tuple[str, ...]
 Ids = NDArray[np.int32]
@@ -16,9 +16,11 @@ PAD = 0  # after the last word of a command
 UNKNOWN = 1  # a word that training never showed
 END = 0  # the decoder's first input and last output, and the padding after it
 UNSEEN = -1  # an action that training never showed, which no model can produce
+ABSENT = -1  # in place of a row, where a partial batch has none
 
 MAX_VOCABULARY = 30_000
 _BUCKET_WIDTH = 10
+_READING_BATCH = 256
 
 
 class Pairs(NamedTuple):
@@ -99,14 +101,24 @@ def matches(actions: Ids, target: Ids) -> NDArray[np.bool_]:
     return np.asarray(same & ~actions[:, width:].any(axis=1) & ~target[:, width:].any(axis=1))
 
 
-def batches(pairs: Pairs, size: int, buckets: int, rng: np.random.Generator) -> Iterator[Ids]:
+def similar_lengths(ids: Ids) -> list[NDArray[np.intp]]:
+    """The rows in groups that need little padding."""
+    rows = np.argsort(np.count_nonzero(ids, axis=1), kind="stable")
+    return [rows[start : start + _READING_BATCH] for start in range(0, len(rows), _READING_BATCH)]
+
+
+def batches(
+    pairs: Pairs, size: int, buckets: int, rng: np.random.Generator, partial: bool = False
+) -> Iterator[Ids]:
     """Row numbers of batches, without end.
 
     Shuffled rows drop into buckets by length, and a bucket leaves as a batch when it is full.
+    With `partial`, as in tensorflow/nmt, an answer's END counts towards its length, and what is
+    left in each bucket at the end of an epoch leaves too.
     """
-    longer = np.maximum((pairs.source != PAD).sum(axis=1), (pairs.target != END).sum(axis=1))
-    bucket_of = np.minimum(longer // _BUCKET_WIDTH, buckets - 1)
-    epochs = -(-4096 // len(bucket_of))  # several at once, or a tiny set is all overhead
+    words, actions = (pairs.source != PAD).sum(axis=1), (pairs.target != END).sum(axis=1)
+    bucket_of = np.minimum(np.maximum(words, actions + partial) // _BUCKET_WIDTH, buckets - 1)
+    epochs = 1 if partial else -(-4096 // len(bucket_of))  # or a tiny set is all overhead
     waiting = np.empty(0, np.int32)
     while True:
         shuffled = [rng.permutation(len(bucket_of)) for _ in range(epochs)]
@@ -118,5 +130,9 @@ def batches(pairs: Pairs, size: int, buckets: int, rng: np.random.Generator) -> 
             full.append(places[:used].reshape(-1, size))
             rest.append(places[used:])
         ready = np.concatenate(full)  # (batches, size)
-        waiting = stream[np.concatenate(rest)]
         yield from stream[ready[np.argsort(ready[:, -1])]]
+        if partial:
+            for places in filter(len, rest):
+                yield np.pad(stream[places], (0, size - len(places)), constant_values=ABSENT)
+        else:
+            waiting = stream[np.concatenate(rest)]

@@ -1,4 +1,4 @@
-"""A whole `nn.Module` as an engine. `book/models.md` describes what the module must do."""
+"""An engine for any `nn.Module` from a command and the actions so far to the next logits."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,15 +9,21 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from compgen_utils.errors import InputError
-from compgen_utils.isolation import one_thread, seeded
+from compgen_utils.compute.isolation import one_thread, seeded
+from compgen_utils.io.errors import InputError
 from compgen_utils.seq2seq import randomness
-from compgen_utils.seq2seq.config import Config
-from compgen_utils.seq2seq.corpus import END, PAD, Decoded, Ids, Pairs
-from compgen_utils.seq2seq.torch_engine import similar_lengths
+from compgen_utils.seq2seq.corpus import (
+    ABSENT,
+    END,
+    PAD,
+    UNSEEN,
+    Decoded,
+    Ids,
+    Pairs,
+    similar_lengths,
+)
+from compgen_utils.seq2seq.settings import GradientSettings
 from compgen_utils.seq2seq.weights import ADAM_BETAS, ADAM_EPSILON, FIXED, Floats, State, Weights
-
-_CALL = "forward(source, previous)"
 
 
 def _tensors(module: nn.Module) -> dict[str, Tensor]:
@@ -70,7 +76,9 @@ def cross_entropy(logits: Tensor, target: Tensor) -> Tensor:
 class ModuleEngine:
     """Trains one seed at a time, so the module may use any layer and draw random numbers."""
 
-    def __init__(self, config: Config, build: Callable[[], nn.Module], device: str) -> None:
+    def __init__(
+        self, config: GradientSettings, build: Callable[[], nn.Module], device: str
+    ) -> None:
         self._config, self._build, self._device = config, build, device
 
     def _fresh(self, seed: int) -> nn.Module:
@@ -133,7 +141,7 @@ class ModuleEngine:
         for moments in self._adam.state.values():
             moments["step"] = torch.tensor(float(first), device=self._device)
         for step, rows in enumerate(batches[0], start=first):
-            losses.append(self._backward(self._module, pairs.take(rows), key, step))
+            losses.append(self._backward(self._module, pairs.take(rows[rows != ABSENT]), key, step))
             nn.utils.clip_grad_norm_(self._learned.values(), config.clip)
             self._adam.param_groups[0]["lr"] = config.learning_rate * config.rate_factor(step)
             self._adam.step()
@@ -174,6 +182,8 @@ class ModuleEngine:
         Greedy decoding is right exactly when teacher forcing is right at every step.
         """
         right = np.count_nonzero(pairs.target, axis=1) <= self._config.max_actions
+        right &= (pairs.target != UNSEEN).all(axis=1)
+        pairs = pairs._replace(target=np.abs(pairs.target))  # any action will do in place of UNSEEN
         with self.reading(weights) as module:
             for rows in similar_lengths(pairs.target):
                 source, target = self._batch(pairs.take(rows))
@@ -199,56 +209,3 @@ class ModuleEngine:
                     rows, words = rows[going.cpu().numpy()], words[going]
                     previous = torch.cat([previous, action[:, None]], dim=1)[going]
         return out
-
-
-def check_class(module: object) -> None:
-    if isinstance(module, nn.Module):
-        name = type(module).__name__
-        raise InputError(f"pass the class {name}, not an instance: each seed builds its own")
-    if not (isinstance(module, type) and issubclass(module, nn.Module)):
-        raise InputError(f"a model is a name or a subclass of torch.nn.Module, not {module!r}")
-
-
-@contextmanager
-def _blamed(what: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise InputError(f"{what} failed with {type(error).__name__}: {error}") from error
-
-
-@one_thread()
-def check(module: type[nn.Module], sizes: tuple[int, int], words: int, steps: int) -> None:
-    """Refuse a module that breaks the protocol on `words` words and `steps` steps."""
-    name, actions = module.__name__, sizes[1]
-    with _blamed(f"{name}(words, actions)"), seeded(0):
-        model = module(*sizes).eval()
-    source = torch.arange(2 * words).reshape(2, words) % (sizes[0] - 2) + 2
-    source[1, 1:] = PAD
-
-    def run(previous: Tensor) -> Tensor:
-        given = f"{tuple(source.shape)} and {tuple(previous.shape)}"
-        with _blamed(f"{name}.{_CALL} on the shapes {given}"), seeded(0):
-            logits: Tensor = model(source, previous)
-        found = tuple(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
-        if found != (wanted := (*previous.shape, actions)):
-            raise InputError(
-                f"{name}.{_CALL} must return logits (batch, steps, actions), "
-                f"here {wanted}, not {found}"
-            )
-        return logits
-
-    previous = torch.full((2, max(steps, 3)), actions - 1)
-    previous[:, 0] = END
-    with torch.enable_grad():
-        logits = run(previous[:, :3])
-    if not logits.requires_grad:
-        raise InputError(f"the logits of {name} depend on no parameter, so nothing can be learned")
-    with torch.no_grad():
-        run(previous)
-        first = run(previous[:, :1])
-    if not torch.allclose(first, logits[:, :1], rtol=1e-3, atol=1e-4, equal_nan=True):
-        raise InputError(
-            f"the logits of {name} at one step depend on later steps of `previous`, which hold "
-            "the answer; mask those, as with nn.Transformer.generate_square_subsequent_mask"
-        )

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from compgen_utils.errors import unknown
-from compgen_utils.isolation import one_thread, seeded
-from compgen_utils.machine import resolve
+from compgen_utils.compute.isolation import one_thread, seeded
+from compgen_utils.compute.machine import resolve
+from compgen_utils.io.errors import unknown
 from compgen_utils.seq2seq.corpus import PAD, Tokens, Vocabulary
 from compgen_utils.seq2seq.weights import Floats
 

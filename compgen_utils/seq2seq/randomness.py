@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from compgen_utils.seq2seq.config import Config
+from compgen_utils.seq2seq.settings import GradientSettings, Settings
 
 MULTIPLIERS = (0x85EBCA6B, 0xC2B2AE35)  # of MurmurHash3's finaliser
 UNIT_STRIDE = 0x9E3779B1
@@ -20,15 +20,15 @@ def _stream(number: int, pinned: int | None, seed: int) -> np.random.Generator:
     return np.random.default_rng([number, seed if pinned is None else pinned])
 
 
-def init_stream(config: Config, seed: int) -> np.random.Generator:
+def init_stream(config: GradientSettings, seed: int) -> np.random.Generator:
     return _stream(1, config.init_seed, seed)
 
 
-def order_stream(config: Config, seed: int) -> np.random.Generator:
+def order_stream(config: Settings, seed: int) -> np.random.Generator:
     return _stream(2, config.order_seed, seed)
 
 
-def dropout_key(config: Config, seed: int) -> int:
+def dropout_key(config: GradientSettings, seed: int) -> int:
     return int(_stream(3, config.dropout_seed, seed).integers(2**32))
 
 

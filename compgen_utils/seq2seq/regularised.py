@@ -4,23 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from compgen_utils.seq2seq.config import Config
 from compgen_utils.seq2seq.corpus import Ids, Pairs
-from compgen_utils.seq2seq.engines import Engine
+from compgen_utils.seq2seq.engines import Learner
+from compgen_utils.seq2seq.settings import ADJUST_EVERY, GradientSettings
 from compgen_utils.seq2seq.weights import Floats, State, Weights, learned
 
-EVERY = 10  # steps; weights are dear to take out of an engine and put back
 _LIVE = "live:"
 
 
 class Regularised:
-    """Every `EVERY` steps, shrinks the weights as AdamW would have, and updates their average.
+    """Every few steps, shrinks the weights as AdamW would have, and updates their average.
 
     Once averaging has begun, `state` gives the average as the weights, since that is what is
     tested. The weights that go on training travel beside Adam's mean, for a restart.
     """
 
-    def __init__(self, engine: Engine, config: Config) -> None:
+    def __init__(self, engine: Learner, config: GradientSettings) -> None:
         self._engine, self._config = engine, config
         self._unaveraged = config.steps - round(config.averaging * config.steps)
 
@@ -46,17 +45,19 @@ class Regularised:
     def train(self, pairs: Pairs, batches: Ids, first: int) -> Floats:
         losses, step, last = [], first, first + batches.shape[1]
         while step < last:
-            end = min(last, step + EVERY - step % EVERY)
+            end = min(last, step + ADJUST_EVERY - step % ADJUST_EVERY)
             losses.append(self._engine.train(pairs, batches[:, step - first : end - first], step))
-            if (step := end) % EVERY == 0:
+            if (step := end) % ADJUST_EVERY == 0:
                 self._adjust(step)
         return np.concatenate(losses, axis=1)
 
     def _adjust(self, step: int) -> None:
         config, states = self._config, {seed: self._engine.state(seed) for seed in self._seeds}
-        rates = [config.learning_rate * config.rate_factor(x) for x in range(step - EVERY, step)]
+        rates = [
+            config.learning_rate * config.rate_factor(x) for x in range(step - ADJUST_EVERY, step)
+        ]
         kept = np.float32(np.exp(-config.weight_decay * sum(rates)))
-        count = np.float32(step // EVERY - self._unaveraged // EVERY)
+        count = np.float32(step // ADJUST_EVERY - self._unaveraged // ADJUST_EVERY)
         for seed, state in states.items():
             weights = {name: x * kept for name, x in learned(state.weights).items()}
             states[seed] = state._replace(weights=state.weights | weights)

@@ -5,7 +5,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 
-from compgen_utils.simd import INT, address, instruction, of_width, operands
+from compgen_utils.compute.simd import INT, address, instruction, of_width, operands
 
 LANES = 8  # one AVX2 register: the kernel keeps fourteen vectors in hand
 load, splat = of_width(LANES)

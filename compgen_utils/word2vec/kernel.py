@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils import simd
-from compgen_utils.simd import FLUSH_DENORMALS, LINE, inlined, sigmoid, store, swap_mode
+from compgen_utils.compute import simd
+from compgen_utils.compute.simd import FLUSH_DENORMALS, LINE, inlined, sigmoid, store, swap_mode
 from compgen_utils.word2vec.config import BLOCK, Config
 from compgen_utils.word2vec.corpus import Ids
 from compgen_utils.word2vec.instructions import (

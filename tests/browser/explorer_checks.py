@@ -12,9 +12,9 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_equal
 from playwright.sync_api import expect
 
-from compgen_utils.seeds import statistics
-from compgen_utils.seeds.ensembles import vote, voters
-from compgen_utils.seeds.pool import Pool
+from compgen_utils.analysis import statistics
+from compgen_utils.analysis.ensembles import vote, voters
+from compgen_utils.analysis.pool import Pool
 
 ROUNDING = 0.000501  # the explorers show tenths of a percent
 

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from compgen_utils.seeds.pool import Pool
+from compgen_utils.analysis.pool import Pool
 
 ACTIONS = ["I_JUMP", "I_WALK", "I_RUN", "I_LOOK", "I_TURN_LEFT", "I_TURN_RIGHT"]
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from compgen_utils.recorded.reading import Recorded
+from compgen_utils.studies.scan.results import Recorded
 from tests.browser import explorer_checks as checks
 from tools.chapters import ROOT, chapters, code_cells, read
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from compgen_utils.analysis.ensembles import ensemble_accuracy, vote, voters
 from compgen_utils.display.explorers import explore_ensemble, explore_lottery, explore_seeds
-from compgen_utils.seeds.ensembles import ensemble_accuracy, vote, voters
 from tests.browser import explorer_checks as checks
 from tests.browser.explorer_checks import control, find, stat
 from tests.browser.synthetic_pools import pool_of, synthetic_pool, synthetic_scores

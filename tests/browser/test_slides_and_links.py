@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from compgen_utils.recorded.claims import ledger
+from compgen_utils.claims.ledger import ledger
 from tools.chapters import ROOT, chapters, code_cells, figure_html, read
 
 pytestmark = pytest.mark.xdist_group("book")

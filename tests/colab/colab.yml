@@ -10,6 +10,7 @@ dependencies:
       - ipython==7.34.0
       - ipywidgets==7.7.1
       - joblib==1.6.*
+      - lazy-loader==0.4
       - matplotlib==3.10.0
       - numba==0.61.2
       - numpy==2.1.3

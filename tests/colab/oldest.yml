@@ -11,6 +11,7 @@ dependencies:
       - ipython==7.34
       - ipywidgets==7.7
       - joblib==1.4
+      - lazy-loader==0.3
       - matplotlib==3.8
       - numba==0.60
       - numpy==1.26

@@ -21,7 +21,8 @@ from tools.links import SETUP
 (SETUP_CELL,) = [cell.source for cell in read(chapters()[0]).cells if cell.id == SETUP]
 SWEEP = """
 from compgen_utils.colab import lasting_folder
-from compgen_utils.seeds import sweep, training
+from compgen_utils import sweep
+from compgen_utils.runs import training
 
 def train(out):
     return sweep("addprim_jump", "luong", "0-1", preset="smoke", steps=40, jobs=1, out=out)
@@ -92,7 +93,7 @@ def changes(machine):
             run(home / "first", SETUP_CELL)
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", home / "first"]
     subprocess.run(build, cwd=ROOT, check=True)
-    run(home / "first", "import numpy, matplotlib", SETUP_CELL, "import compgen_utils.seeds")
+    run(home / "first", "import numpy, matplotlib", SETUP_CELL, "import compgen_utils.runs.sweeps")
     return before - installed(python), installed(python) - before
 
 

@@ -8,15 +8,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from compgen_utils.data import DataUnavailableError, find
-from compgen_utils.errors import InputError
-from compgen_utils.nli import config, corpora, downloads
+from compgen_utils.datasets import nli as downloads
+from compgen_utils.datasets.fetching import DataUnavailableError, find
+from compgen_utils.io.errors import InputError
+from compgen_utils.nli import config, corpora
 from compgen_utils.nli.corpora import corpus_in_reach, load_corpus, read_corpus
 from compgen_utils.nli.pair_files import read_pairs
 from compgen_utils.nli.socrates import NEW_WORDS
 from compgen_utils.nli.synthetic import synthetic_corpus
-from compgen_utils.recorded import nli
-from compgen_utils.recorded.nli_results import NliResults
+from compgen_utils.studies.nli import training
+from compgen_utils.studies.nli.results import NliResults
 
 MADE = synthetic_corpus(80)
 
@@ -74,12 +75,12 @@ def test_paper_reads_all_of_the_archives_in_place(official):
     assert sorted(official.rglob("*")) == before
 
 
-def test_the_study_runs_at_paper(official, monkeypatch):
+def test_the_study_runs_at_paper(reproduce, official, monkeypatch):
     monkeypatch.setitem(
         config.PRESETS, "paper", replace(config.PRESETS["paper"], epochs=1, units=8)
     )
-    monkeypatch.setitem(nli.SEEDS, "paper", 2)
-    assert len(nli.reproduce("snli", "paper", official, device="cpu")["s-dam/whole"]) == 2
+    monkeypatch.setitem(training.SEEDS, "paper", 2)
+    assert len(reproduce("snli", "paper", official, device="cpu")["s-dam/whole"]) == 2
     assert NliResults(official / "results").describe().startswith("official SNLI, 80 training")
 
 

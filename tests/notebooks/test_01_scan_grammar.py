@@ -17,7 +17,7 @@ def namespace():
     names = {}
     for cell in code_cells(CHAPTER):
         if not cell.source.startswith("show("):
-            exec(cell.source.replace("use_style()", ""), names)
+            exec(cell.source, names)
     return names
 
 

@@ -9,7 +9,7 @@ from compgen_utils.nli import model
 from compgen_utils.nli.config import configure
 from compgen_utils.nli.socrates import NEW_WORDS, NOUNS
 from compgen_utils.nli.training import train
-from compgen_utils.recorded.nli_results import EXAMPLES, NliResults
+from compgen_utils.studies.nli.results import EXAMPLES, NliResults
 from tools.chapters import ROOT, WIDGET_VIEW, code_cells, read
 
 CHAPTER = read(ROOT / "notebooks" / "08_dam_symmetry.ipynb")
@@ -28,7 +28,7 @@ def namespace():
     with torch.random.fork_rng([]):
         for cell in code_cells(CHAPTER):
             if not {"parameters", "remove-input"}.intersection(cell.metadata.get("tags", ())):
-                exec(cell.source.replace("use_style()", ""), names)
+                exec(cell.source, names)
     return names
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import torch
 
-from compgen_utils.recorded import cbow_studies as studies
-from compgen_utils.recorded.cbow_results import PAPER, CbowResults
-from compgen_utils.seeds.sweeps import parse_seeds
+from compgen_utils.runs.sweeps import parse_seeds
+from compgen_utils.studies.cbow import conditions as studies
+from compgen_utils.studies.cbow.results import PAPER, CbowResults
 from compgen_utils.word2vec import objectives
 from compgen_utils.word2vec.analogies import evaluate
 from compgen_utils.word2vec.tasks import task_in_reach

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from compgen_utils.display.ladder import RUNGS, stopping
-from compgen_utils.recorded import studies
-from compgen_utils.recorded.reading import Recorded
 from compgen_utils.scan import Example, all_examples, load_split
-from compgen_utils.seq2seq import symmetry
-from compgen_utils.seq2seq.induction import Learner, starting_lexicon
-from compgen_utils.seq2seq.rules import match
+from compgen_utils.seq2seq import word_classes
+from compgen_utils.seq2seq.recursive.induction import Learner, starting_lexicon
+from compgen_utils.seq2seq.recursive.rules import match
+from compgen_utils.studies.scan import conditions
+from compgen_utils.studies.scan.results import Recorded
 from tools.chapters import ROOT, code_cells, read
 
 RECORDED = Recorded()
@@ -30,11 +30,11 @@ def chapter():
 
 def test_its_exchange_is_the_library_s_and_rebuilds_the_jump_test_set(chapter):
     jump = load_split("addprim_jump")
-    classes = symmetry.find_classes(jump.train)
+    classes = word_classes.find_classes(jump.train)
     added = chapter["exchanged"](jump.train, classes)
-    assert added == symmetry.exchanged(jump.train, classes)
+    assert added == word_classes.exchanged(jump.train, classes)
     assert set(added) == set(jump.test)
-    assert len(symmetry.one_of_each(jump.train, classes)) == pytest.approx(900, abs=50)
+    assert len(word_classes.one_of_each(jump.train, classes)) == pytest.approx(900, abs=50)
 
 
 def test_its_interpreter_is_the_library_s(chapter):
@@ -52,7 +52,7 @@ def test_only_the_rungs_that_were_told_the_exchange_reach_the_top():
         if kind == "regulariser":
             assert scores.std() > 0.02
     plain, noisy = (
-        RECORDED.of(studies.rung(name), key="train_accuracy").mean()
+        RECORDED.of(conditions.rung(name), key="train_accuracy").mean()
         for name in ("two_streams", "noisy_roles")
     )
     assert noisy < min(plain, 0.9)
@@ -68,24 +68,24 @@ def test_only_the_rungs_that_were_told_the_exchange_reach_the_top():
     ],
 )
 def test_every_recorded_seed_of_both_models_is_good(split, least):
-    assert RECORDED.of(studies.systematic(split), studies.recursive(split)).min() >= least
+    assert RECORDED.of(conditions.systematic(split), conditions.recursive(split)).min() >= least
 
 
 def test_the_worst_seed_on_simple_has_not_finished_learning():
-    simple = studies.systematic("simple")
+    simple = conditions.systematic("simple")
     scores, fits = RECORDED.of(simple), RECORDED.of(simple, key="train_accuracy")
     assert fits[scores.argmin()] == pytest.approx(scores.min(), abs=0.003)
     assert fits[scores.argmin()] < 0.995
 
 
 def test_both_models_fit_and_fail_without_turn_around():
-    both = studies.systematic("without_turn_around"), studies.recursive("without_turn_around")
+    both = conditions.systematic("without_turn_around"), conditions.recursive("without_turn_around")
     assert RECORDED.of(*both).max() < 0.1
     assert RECORDED.of(*both, key="train_accuracy").min() > 0.99
 
 
 def test_what_is_said_of_length():
-    assert RECORDED.of(studies.recursive("length")).min() == 1
+    assert RECORDED.of(conditions.recursive("length")).min() == 1
     rescues = {}
     for model in ("ptr-luong", "systematic"):
         right, rescued, unseen, rest = stopping(RECORDED, model).values()
@@ -93,6 +93,6 @@ def test_what_is_said_of_length():
         assert right.max() < 0.2
         assert unseen.mean() > 9 * rest.mean() > 0
         rescues[model] = rescued.mean() / (1 - right.mean())
-        familiar = RECORDED.of(studies.diagnosed(model), key="simplified_oracle_accuracy")
+        familiar = RECORDED.of(conditions.diagnosed(model), key="simplified_oracle_accuracy")
         assert familiar.min() > 0.5
     assert rescues["ptr-luong"] < min(0.5, rescues["systematic"])

@@ -10,7 +10,7 @@ from compgen_utils.display.even_odd import SMALL, recorded_errors
 from compgen_utils.even_odd import MODELS, digits, train, withhold
 from compgen_utils.extrapolation import fits, kernels, orbits
 from compgen_utils.extrapolation.manifold import Arc
-from compgen_utils.recorded import even_odd
+from compgen_utils.studies import even_odd
 from tools.chapters import ROOT, code_cells, read
 
 SIX, SEVEN = "06_even_odd", "07_local_and_global"
@@ -26,7 +26,7 @@ def defined(name):
     names = {}
     for cell in code_cells(read(ROOT / "notebooks" / f"{name}.ipynb")):
         if "hide-input" in cell.metadata.get("tags", ()) or re.match("def |FLIP =", cell.source):
-            exec(cell.source.replace("use_style()", ""), names)
+            exec(cell.source, names)
     return names
 
 

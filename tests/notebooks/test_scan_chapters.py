@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 import torch
 
-from compgen_utils.seeds import ensembles, statistics
-from compgen_utils.seq2seq import attention, pointer_network
+from compgen_utils.analysis import ensembles, statistics
+from compgen_utils.seq2seq import pointer_network
+from compgen_utils.seq2seq.attention import scores as attention
 from tools.chapters import ROOT, code_cells, read
 
 
@@ -26,7 +27,7 @@ def defined(name):
         definition = isinstance(ast.parse(cell.source).body[0], ast.FunctionDef | ast.ClassDef)
         wanted = definition or tags & {"hide-input", "nbval-check-output"}
         if wanted and "sweep(" not in cell.source:
-            exec(cell.source.replace("use_style()", ""), names)
+            exec(cell.source, names)
     return names
 
 

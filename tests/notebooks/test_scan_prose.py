@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from compgen_utils.recorded import paper, studies
-from compgen_utils.recorded.reading import Recorded
-from compgen_utils.seeds.statistics import difference_interval, spread_within
-from compgen_utils.seq2seq import MODELS
+from compgen_utils.analysis.statistics import difference_interval, spread_within
+from compgen_utils.seq2seq.attention.settings import MODELS
+from compgen_utils.studies.scan import conditions, paper
+from compgen_utils.studies.scan.results import Recorded
 
 JUMP, recorded = "addprim_jump", Recorded()
 
@@ -38,14 +38,14 @@ def test_attention():
     for model in MODELS:
         assert mean("simplified_length", model) > mean("length", model) + 0.4
         assert shortfall("addprim_turn_left", model) > 0.2
-        assert min(recorded.fit(task, model).mean() for task in studies.TASKS) > 0.98
+        assert min(recorded.fit(task, model).mean() for task in conditions.TASKS) > 0.98
     assert alike(*recorded.switch("plain_luong"))
     assert alike(*recorded.switch("normed_bahdanau"))
 
 
 def test_the_steps_towards_the_paper():
     assert abs(recorded.towards_paper("simple_p1", "wider").mean() - 0.793) < 0.03
-    for task in studies.GAP_TASKS:
+    for task in conditions.GAP_TASKS:
         assert recorded.towards_paper(task, "more_dropout").mean() < mean(task, "luong")
     for task in ("addprim_turn_left", "simplified_length"):
         assert alike(recorded.towards_paper(task, "wider"), recorded.scores(task, "luong"))
@@ -58,7 +58,7 @@ def test_pointers():
     for model in ("luong", "bahdanau"):
         assert beats(*(recorded.scores("simple_p1", m) for m in (model, f"ptr-{model}")))
     entropy = {
-        model: recorded.of(studies.plain(JUMP, model), key="attention_entropy").mean()
+        model: recorded.of(conditions.plain(JUMP, model), key="attention_entropy").mean()
         for model in MODELS[1:]
     }
     assert (min(entropy, key=entropy.get), max(entropy, key=entropy.get)) == ("luong", "ptr-luong")
@@ -72,9 +72,9 @@ def test_data_efficiency():
     assert all(
         recorded.with_percent(percent, model).mean() > 0.97
         for percent in (8, 16, 32, 64)
-        for model in studies.FIGURE_MODELS
+        for model in conditions.FIGURE_MODELS
     )
-    assert [n for n in studies.COMPOSITES if lead(recorded.with_composites, n) > 0] == [1, 2]
+    assert [n for n in conditions.COMPOSITES if lead(recorded.with_composites, n) > 0] == [1, 2]
 
 
 def test_switches():
@@ -88,9 +88,9 @@ def test_switches():
 def test_only_a_constant_rate_declines():
     falling = recorded.votes(JUMP).sample.accuracy.mean(axis=0)
     assert falling.max() - falling[-1] < 0.01
-    constant = recorded.curves(studies.CONSTANT_RATE)
+    constant = recorded.curves(conditions.CONSTANT_RATE)
     assert np.sum(constant[:, -1] < constant[:, :4].max(axis=1) / 2) >= 3
-    fit = recorded.curves(studies.CONSTANT_RATE, "train_accuracy").mean(axis=0)
+    fit = recorded.curves(conditions.CONSTANT_RATE, "train_accuracy").mean(axis=0)
     assert fit[-1] > fit[:4].max()
 
 
@@ -108,7 +108,7 @@ def test_the_vote_on_jump():
 def test_the_vote_at_a_constant_rate():
     votes = recorded.votes("constant_rate")
     np.testing.assert_allclose(
-        votes.sample.accuracy, recorded.curves(studies.CONSTANT_RATE), atol=1e-6
+        votes.sample.accuracy, recorded.curves(conditions.CONSTANT_RATE), atol=1e-6
     )
     lead = votes.ensemble - votes.sample.accuracy.mean(axis=0)
     assert lead[-1] < lead.max() / 2
@@ -116,7 +116,7 @@ def test_the_vote_at_a_constant_rate():
 
 
 def test_self_training():
-    nothing, voted, truth = (recorded.self_training(name).mean() for name in studies.ADDITIONS)
+    nothing, voted, truth = (recorded.self_training(name).mean() for name in conditions.ADDITIONS)
     assert 1.9 < voted / nothing < 2.2
     assert 1.7 < truth / voted < 2
     votes = recorded.votes(JUMP)
@@ -125,7 +125,7 @@ def test_self_training():
 
 def test_any_one_source_of_chance_gives_the_whole_spread():
     whole, _, _ = spread_within(recorded.varying("all"))
-    for source in studies.SOURCES:
+    for source in conditions.SOURCES:
         spread, low, high = spread_within(recorded.varying(source))
         assert low < whole < high
         assert 0.8 < spread / whole < 1.2
@@ -133,7 +133,7 @@ def test_any_one_source_of_chance_gives_the_whole_spread():
 
 def test_the_other_pools():
     ours = {}
-    for task in studies.TASKS:
+    for task in conditions.TASKS:
         votes = recorded.votes(task)
         accuracy = votes.sample.accuracy
         ours[task] = 100 * np.array([accuracy[:, -1].mean(), votes.ensemble[-1], accuracy.max()])

@@ -1,8 +1,8 @@
 """Chapters 10 and 12: their own code equals the library's, and their prose holds."""
 
-from compgen_utils.recorded import studies
-from compgen_utils.recorded.selection_results import Comparison
-from compgen_utils.seeds import answer_criteria
+from compgen_utils.selection import on_answers
+from compgen_utils.studies.scan import conditions
+from compgen_utils.studies.selection.results import Comparison
 from tests.notebooks.test_scan_chapters import chapter, defined
 from tools.chapters import code_cells
 
@@ -10,13 +10,13 @@ from tools.chapters import code_cells
 def test_the_check_and_the_pseudo_labels_are_the_librarys():
     names = defined("10_selection")
     sample, lexicon, split = names["sample"], names["lexicon"], names["split"]
-    shown = answer_criteria.check_answers(sample, lambda c, a: names["covers"](c, a, lexicon))
-    library = answer_criteria.check_answers(sample, answer_criteria.coverage_check(lexicon))
+    shown = on_answers.check_answers(sample, lambda c, a: names["covers"](c, a, lexicon))
+    library = on_answers.check_answers(sample, on_answers.coverage_check(lexicon))
     assert 0 < shown.mean() < 1
     assert (shown == library).all()
     commands = [example.command for example in split.test[::20]]
     labels = {c: names["pseudo_label"](c, names["known"], names["swaps"]) for c in commands}
-    assert labels == answer_criteria.pseudo_labels(split.train, commands)
+    assert labels == on_answers.pseudo_labels(split.train, commands)
     assert names["hits"] == len(split.test)
 
 
@@ -35,7 +35,7 @@ def test_most_usual_suspects_do_worse_than_not_choosing():
 
 
 def test_the_check_adds_nothing_on_the_other_tasks():
-    for task in set(studies.TASKS) - {"addprim_jump"}:
+    for task in set(conditions.TASKS) - {"addprim_jump"}:
         pool = Comparison.read(task)
         plain, checked = (pool.judgements[x].accuracy for x in ("agreement", "checked_agreement"))
         assert checked <= plain

@@ -9,10 +9,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from compgen_utils.nli import config, synthetic, training
 from compgen_utils.recorded import cbow, even_odd, nli, studies
 from compgen_utils.recorded.reproduce import Reproduction
 from compgen_utils.seeds import training as seeds
+
+from compgen_utils.nli import config, synthetic, training
 
 from . import programs, surface
 

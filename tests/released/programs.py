@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from compgen_utils.seeds import Run, summarise, sweep
+from compgen_utils.seeds.selection import CRITERIA, NotApplicableError, measure
 from torch import nn
 
 from compgen_utils.nli.classifier import Classifier
 from compgen_utils.nli.synthetic import synthetic_corpus
 from compgen_utils.scan import Split, all_examples
-from compgen_utils.seeds import Run, summarise, sweep
-from compgen_utils.seeds.selection import CRITERIA, NotApplicableError, measure
 from compgen_utils.word2vec import synthetic, training
 
 STORED = Path(__file__).parent / "stored"

@@ -4,6 +4,7 @@ import importlib
 import json
 import lzma
 import os
+import re
 import subprocess
 import sys
 from functools import reduce
@@ -75,8 +76,11 @@ def test_the_same_settings_and_seed_give_the_same_predictions(name, tmp_path):
     then = CONTENTS[name]["config"]
     # These defaults were wrong, and have been corrected.
     corrected = {key: then[key] for key in ("init_scale", "teacher_forcing")}
-    programs.train(name, tmp_path, **corrected)
-    assert_holds(programs.describe(name, tmp_path), CONTENTS[name])
+    programs.train(name, tmp_path, **corrected, partial_batches=False)
+    found = programs.describe(name, tmp_path)
+    # A new run's label also lists the settings that were changed.
+    found["summary"]["label"] = re.sub(r"\w+=[^,]+, ", "", found["summary"]["label"])
+    assert_holds(found, CONTENTS[name])
 
 
 def test_an_interrupted_run_ends_as_it_would_have(stored):
@@ -112,3 +116,29 @@ def test_a_saved_copy_of_a_chapter_runs(chapter, tmp_path):
         [sys.executable, script], cwd=tmp_path, env=environment, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
+
+
+def test_old_modules_behave_as_modules(monkeypatch):
+    import cloudpickle
+    import compgen_utils.seeds
+
+    from compgen_utils.runs import training
+
+    monkeypatch.setattr(compgen_utils.seeds.training, "SAVE_EVERY", 1)
+    assert training.SAVE_EVERY == 1
+    assert b"compgen_utils.seeds" in cloudpickle.dumps(compgen_utils.seeds)  # sent to a worker
+    names = {}
+    exec("from compgen_utils.seq2seq import *\nfrom compgen_utils.seeds import *", names)
+    assert {"Config", "MODELS", "configure", "Run", "Pool", "sweep"} <= names.keys()
+
+
+@pytest.mark.parametrize("name", ["lstm", "ptr-luong", "systematic", "recursive"])
+def test_one_config_still_describes_any_model(name):
+    from compgen_utils.seq2seq import Config, configure
+    from compgen_utils.seq2seq.engines import choose
+
+    old, new = Config(**CONTENTS[name]["config"]), configure(name, "smoke")
+    assert isinstance(new, Config)
+    assert Config(**{key: getattr(new, key) for key in CONTENTS[name]["config"]}) == new != old
+    train = programs.split().train
+    assert choose(device="cpu", model=name).start(old, (15, 7), train=train).initial(0)

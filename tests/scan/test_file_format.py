@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compgen_utils.errors import InputError
+from compgen_utils.io.errors import InputError
 from compgen_utils.scan import Example, read_examples, write_examples
 
 TEXT = "IN: saute deux OUT: É É\nIN: Run OUT: R\nIN: Run OUT: R\n"

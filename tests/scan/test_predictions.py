@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compgen_utils.errors import InputError
+from compgen_utils.io.errors import InputError
 from compgen_utils.scan import Example, interpret
 from compgen_utils.scan.predictions import read_predictions
 

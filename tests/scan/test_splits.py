@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 
-from compgen_utils.errors import InputError
+from compgen_utils.datasets.scan import official_files
+from compgen_utils.io.errors import InputError
 from compgen_utils.scan import SPLITS, all_examples, contains, hold_out, load_split
-from compgen_utils.scan.official import official_files
 
 # Split.checksum of the official files, which counts repeats and ignores order.
 OFFICIAL = {

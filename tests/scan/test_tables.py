@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compgen_utils.errors import InputError
+from compgen_utils.io.errors import InputError
 from compgen_utils.scan import Example, read_examples, write_examples
 
 EXAMPLES = (Example(("saute", "deux"), ("É", "É")), Example(("Run",), ("R",)))

@@ -4,11 +4,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from compgen_utils.errors import InputError
-from compgen_utils.seq2seq import MODELS, configure
+from compgen_utils.io.errors import InputError
+from compgen_utils.seq2seq.attention.settings import MODELS
+from compgen_utils.seq2seq.attention.weights import initial_weights, shapes
+from compgen_utils.seq2seq.backends import choose
 from compgen_utils.seq2seq.corpus import Vocabulary, batches, matches
-from compgen_utils.seq2seq.engines import Variant, choose
-from compgen_utils.seq2seq.weights import initial_weights, shapes
+from compgen_utils.seq2seq.engines import Variant
+from compgen_utils.seq2seq.families import configure
 
 
 @pytest.mark.parametrize("model", MODELS[1:])
@@ -17,6 +19,7 @@ def test_paper_is_the_paper_s_table(model):
     table = {"layers": 2, "units": 768, "encoder": "bi", "attending_layer": "top", "dropout": 0.5}
     table |= {"pass_hidden_state": False, "scaled": True, "normed": False, "batch": 128}
     table |= {"learning_rate": 1e-3, "embedding_rate": 1e-3, "steps": 10_000, "max_actions": 50}
+    table |= {"teacher_forcing": False, "partial_batches": True}
     assert {name: getattr(config, name) for name in table} == table
     assert {config.rate_factor(step) for step in range(config.steps)} == {1}
     assert config.checkpoint_steps == tuple(range(1000, 10_001, 1000))

@@ -14,11 +14,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import compgen_utils
-from compgen_utils import simd
-from compgen_utils.seq2seq import MODELS, configure
+from compgen_utils.compute import simd
+from compgen_utils.seq2seq.attention.fused import lanes
+from compgen_utils.seq2seq.attention.settings import MODELS
+from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.corpus import Pairs, batches
-from compgen_utils.seq2seq.engines import Backend
-from compgen_utils.seq2seq.fused import lanes
+from compgen_utils.seq2seq.families import configure
 from compgen_utils.seq2seq.weights import State
 
 
@@ -131,8 +132,8 @@ def test_the_kernel_leaves_denormal_numbers_working(vocabulary, pairs):
 
 DECODE = """
 import numpy as np
-from compgen_utils.seq2seq import configure
-from compgen_utils.seq2seq.fused import engine, entry
+from compgen_utils import configure
+from compgen_utils.seq2seq.attention.fused import engine, entry
 fused = engine.FusedEngine(configure("luong", "smoke"), (5, 5))
 fused.decode(fused.initial(0), np.array([[2, 3]], np.int32))
 print(sum(entry.compiled().stats.cache_hits.values()), entry.__file__, sep="\\n")
@@ -147,10 +148,10 @@ def test_a_second_process_loads_the_kernel_from_the_cache(vocabulary, pairs):
 
 def test_it_runs_on_an_older_processor_with_nowhere_to_write_a_cache(tmp_path):
     package = tmp_path / "compgen_utils"
-    ignore = shutil.ignore_patterns("__pycache__", "results")
+    ignore = shutil.ignore_patterns("__pycache__", "recorded")
     shutil.copytree(Path(compgen_utils.__file__).parent, package, ignore=ignore)
     # Files in place of the folders: unlike permissions, that stops root too.
-    for blocked in (package / "seq2seq/fused/__pycache__", tmp_path / "home"):
+    for blocked in (package / "seq2seq/attention/fused/__pycache__", tmp_path / "home"):
         blocked.touch()
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(tmp_path / "home"))
     environment = os.environ | homes | {"NUMBA_CPU_NAME": "generic"}

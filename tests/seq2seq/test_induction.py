@@ -6,8 +6,8 @@ import re
 import pytest
 
 from compgen_utils.scan import all_examples
-from compgen_utils.seq2seq.induction import MAX_RULES, Learner, starting_lexicon
-from compgen_utils.seq2seq.rules import Grammar, Rule, match
+from compgen_utils.seq2seq.recursive.induction import MAX_RULES, Learner, starting_lexicon
+from compgen_utils.seq2seq.recursive.rules import Grammar, Rule, match
 
 
 def induce(examples):

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from compgen_utils.errors import InputError
+from compgen_utils.io.errors import InputError
 from compgen_utils.scan import interpret
 from compgen_utils.seq2seq.pointer_network import SEEN, UNSEEN, echo_task, train_pointer
 

@@ -7,11 +7,11 @@ import pytest
 import torch
 
 from compgen_utils.scan import all_examples, hold_out, interpret
-from compgen_utils.seq2seq import configure
 from compgen_utils.seq2seq.corpus import Vocabulary
-from compgen_utils.seq2seq.fertility import Fertility
-from compgen_utils.seq2seq.streams_engine import StreamsEngine
-from compgen_utils.seq2seq.symmetry import exchanged, find_classes, one_of_each
+from compgen_utils.seq2seq.families import configure
+from compgen_utils.seq2seq.systematic.engine import StreamsEngine
+from compgen_utils.seq2seq.systematic.fertility import Fertility
+from compgen_utils.seq2seq.word_classes import exchanged, find_classes, one_of_each
 
 VERBS = {verb: f"I_{verb.upper()}" for verb in ("jump", "look", "run", "walk")}
 SIDES = {side: f"I_TURN_{side.upper()}" for side in ("left", "right")}

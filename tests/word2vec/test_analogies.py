@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from compgen_utils.data import find
-from compgen_utils.errors import InputError
+from compgen_utils.datasets.fetching import find
+from compgen_utils.datasets.text import QUESTIONS
+from compgen_utils.io.errors import InputError
 from compgen_utils.word2vec.analogies import Question, evaluate, read_questions
-from compgen_utils.word2vec.downloads import QUESTIONS
 from compgen_utils.word2vec.vectors import Vectors
 
 

@@ -1,7 +1,5 @@
 """Interactive figures that work alike in the static book, JupyterLab and Colab."""
 
-from compgen_utils.display.explorers.base import Explorer
-from compgen_utils.display.explorers.seeds import explore_ensemble, explore_lottery, explore_seeds
-from compgen_utils.display.explorers.selection import explore_selection
+import lazy_loader
 
-__all__ = ["Explorer", "explore_ensemble", "explore_lottery", "explore_seeds", "explore_selection"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from compgen_utils.errors import InputError
-from compgen_utils.seeds.pool import Pool
+from compgen_utils.analysis.pool import Pool
+from compgen_utils.io.errors import InputError
 
 SAMPLE = 300
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from compgen_utils.analysis.ensembles import vote, voters
+from compgen_utils.analysis.pool import Pool
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.explorers.pools import SAMPLE, HasPool, as_pool, pool_data
 from compgen_utils.display.style import COLOURS, NAMES, OTHER_COLOUR
-from compgen_utils.errors import InputError
-from compgen_utils.seeds.ensembles import vote, voters
-from compgen_utils.seeds.pool import Pool
+from compgen_utils.io.errors import InputError
 
 
 def explore_seeds(pool: Pool | HasPool) -> Explorer:

@@ -5,13 +5,15 @@ from contextlib import suppress
 
 import numpy as np
 
+from compgen_utils.analysis.regret import pick
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.style import COLOURS, OTHER_COLOUR
-from compgen_utils.errors import InputError
-from compgen_utils.recorded.selection_results import Comparison, sign
-from compgen_utils.seeds import Run
-from compgen_utils.seeds.regret import pick
-from compgen_utils.seeds.selection import CRITERIA, NotApplicableError, measure
+from compgen_utils.io.errors import InputError
+from compgen_utils.runs.run import Run
+from compgen_utils.selection.choice import measure
+from compgen_utils.selection.criteria import CRITERIA
+from compgen_utils.selection.on_weights import NotApplicableError
+from compgen_utils.studies.selection.results import Comparison, sign
 
 
 def explore_selection(source: Run | Comparison | Mapping[str, Comparison]) -> Explorer:
@@ -57,7 +59,7 @@ def _criterion(name: str, comparison: Comparison) -> dict[str, object]:
     return {
         "name": name,
         "sign": sign(name),
-        "told": known and known.told,
+        "told": known and known.assumes,
         "buildsLabels": known and known.builds_labels,
         "values": values,
         "chosen": pick(sign(name) * values),

@@ -1,0 +1,1 @@
+"""Functions on arrays of scores and answers: intervals, votes and breakdowns."""

@@ -1,0 +1,1 @@
+"""Our kernels timed beside their peers."""

@@ -1,0 +1,1 @@
+"""The ledger: each testable claim, beside our result."""

@@ -1,0 +1,1 @@
+"""Devices, repeatable torch, and the vector instructions of the compiled kernels."""

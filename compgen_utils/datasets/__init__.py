@@ -1,0 +1,1 @@
+"""Where each data set comes from, and how it is found or downloaded."""

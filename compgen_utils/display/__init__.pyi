@@ -1,0 +1,16 @@
+from . import commands as commands
+from . import even_odd as even_odd
+from . import even_odd_controls as even_odd_controls
+from . import explorers as explorers
+from . import extrapolation as extrapolation
+from . import ladder as ladder
+from . import nli as nli
+from . import nli_controls as nli_controls
+from . import scores as scores
+from . import selection as selection
+from . import splits as splits
+from . import style as style
+from . import training as training
+from . import votes as votes
+from . import word_vector_controls as word_vector_controls
+from . import word_vectors as word_vectors

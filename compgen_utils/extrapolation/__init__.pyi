@@ -1,0 +1,12 @@
+from .fits import forest_and_network as forest_and_network
+from .fits import plane as plane
+from .fits import polynomial as polynomial
+from .fits import spline as spline
+from .kernels import QUERIES as QUERIES
+from .kernels import Kernel as Kernel
+from .kernels import noisy_wave as noisy_wave
+from .manifold import Arc as Arc
+from .orbits import HALLEY as HALLEY
+from .orbits import KNOWN as KNOWN
+from .orbits import exponential as exponential
+from .orbits import planets as planets

@@ -1,0 +1,9 @@
+from .classifier import Classifier as Classifier
+from .config import configure as configure
+from .corpora import corpus_in_reach as corpus_in_reach
+from .corpora import read_corpus as read_corpus
+from .measures import Answers as Answers
+from .model import DAM as DAM
+from .model import PlainHead as PlainHead
+from .pairs import Pair as Pair
+from .training import train as train

@@ -1,1 +1,0 @@
-"""The book's studies: their definitions, and the results recorded from them."""

@@ -1,0 +1,1 @@
+"""What earlier releases called things. The project itself uses none of these names."""

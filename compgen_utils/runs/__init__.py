@@ -1,0 +1,1 @@
+"""Training many seeds, storing them, and reading them back."""

@@ -1,0 +1,1 @@
+"""Choosing a checkpoint without the test labels."""

@@ -1,0 +1,5 @@
+from . import pointer_network as pointer_network
+from .attention.model import Seq2Seq as Seq2Seq
+from .attention.scores import attend as attend
+from .recursive.rules import Rule as Rule
+from .recursive.rules import match as match

@@ -1,0 +1,1 @@
+"""Kliegl and Xu's encoder-decoders, and the baseline without attention."""

@@ -1,0 +1,167 @@
+"""The encoder-decoder behind all five models. It reads from top to bottom."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from compgen_utils.seq2seq.attention.scores import Score, Values, attend
+from compgen_utils.seq2seq.attention.settings import AttentionSettings
+from compgen_utils.seq2seq.attention.weights import cell_inputs
+from compgen_utils.seq2seq.corpus import END, PAD
+
+CellState = tuple[Tensor, Tensor]  # hidden state and memory, each (batch, units)
+Masks = dict[str, Tensor]  # cell name -> (batch, position, width) factors for its input
+
+
+class Cell(nn.Module):
+    """An LSTM cell, written out because `vmap` cannot batch torch's own over seeds."""
+
+    def __init__(self, inputs: int, units: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(inputs + units, 4 * units))
+        self.bias = nn.Parameter(torch.zeros(4 * units))
+
+    def forward(self, x: Tensor, state: CellState) -> CellState:
+        hidden, memory = state
+        gates = torch.cat([x, hidden], dim=-1) @ self.weight + self.bias
+        opened, forget, candidate, shown = gates.chunk(4, dim=-1)
+        memory = forget.sigmoid() * memory + opened.sigmoid() * candidate.tanh()
+        return shown.sigmoid() * memory.tanh(), memory
+
+
+class Encoded(NamedTuple):
+    keys: Tensor  # (batch, source, units)
+    values: Tensor  # (batch, source, width)
+    present: Tensor  # (batch, source), False on padding
+
+
+class Progress(NamedTuple):
+    """Where the decoder has got to."""
+
+    states: list[CellState]  # one a layer
+    attended: Tensor  # (batch, units): the last attention vector, fed back in
+    attention: Tensor  # (batch, source): the weights that made it
+
+
+class Seq2Seq(nn.Module):
+    """Commands to actions. `score` is None for the model without attention.
+
+    The weights are zeros until a seed's are loaded; `torch_engine.build` does both.
+    """
+
+    def __init__(
+        self,
+        config: AttentionSettings,
+        words: int,
+        actions: int,
+        score: Score | None,
+        values: Values,
+    ) -> None:
+        super().__init__()
+        self.config, self.score, self.values = config, score, values
+        units, width = config.units, config.directions * config.units
+        cells = [Cell(inputs * units, units) for inputs in cell_inputs(config).values()]
+        self.encoder = nn.ModuleList(cells[: -config.layers])
+        self.decoder = nn.ModuleList(cells[-config.layers :])
+        self.source_embedding = nn.Parameter(torch.zeros(words, units))
+        self.target_embedding = nn.Parameter(torch.zeros(actions, units))
+        self.output = nn.Parameter(torch.zeros(units, actions))
+        if score is not None:
+            context = values(torch.zeros(1, 1, units), torch.zeros(1, 1, width)).shape[-1]
+            self.key = nn.Parameter(torch.zeros(width, units))
+            self.combine = nn.Parameter(torch.zeros(units + context, units))
+
+    def encode(self, source: Tensor, masks: Masks | None = None) -> tuple[Encoded, Progress]:
+        """Read the commands (batch, source), and set the decoder up to start."""
+        config, present = self.config, source != PAD
+        embedded = nn.functional.embedding(source, self.source_embedding)
+        zero = torch.zeros_like(embedded[:, 0])
+        streams, finals = [embedded] * config.directions, []
+        for index, cell in enumerate(self.encoder):
+            direction = index % config.directions
+            inputs = streams[direction] * masks[f"encoder.{index}"] if masks else streams[direction]
+            outputs, (hidden, memory) = list(inputs.unbind(dim=1)), (zero, zero)
+            for t in sorted(range(len(outputs)), reverse=direction == 1):
+                new_hidden, new_memory = cell(outputs[t], (hidden, memory))
+                real = present[:, t, None]  # padding leaves the state as it was
+                outputs[t] = hidden = torch.where(real, new_hidden, hidden)
+                memory = torch.where(real, new_memory, memory)
+            streams[direction] = torch.stack(outputs, dim=1)
+            finals.append((hidden, memory))
+        states = torch.cat(streams, dim=-1)  # (batch, source, directions * units)
+        keys = states if self.score is None else states @ self.key
+        start = (
+            finals[: config.layers] if config.pass_hidden_state else [(zero, zero)] * config.layers
+        )
+        nowhere = torch.zeros_like(embedded[:, :, 0])
+        return Encoded(keys, self.values(embedded, states), present), Progress(start, zero, nowhere)
+
+    def step(
+        self, action: Tensor, before: Progress, encoded: Encoded, masks: list[Tensor] | None = None
+    ) -> tuple[Tensor, Progress]:
+        """From the previous action (batch,) to scores (batch, actions) for the next."""
+        x = nn.functional.embedding(action, self.target_embedding)
+        if self.score is not None:
+            x = torch.cat([x, before.attended], dim=-1)
+        states = []
+        for layer, cell in enumerate(self.decoder):
+            states.append(cell(x * masks[layer] if masks else x, before.states[layer]))
+            x = states[-1][0]
+        attention = before.attention
+        if self.score is not None:
+            query = x if self.config.attending_layer == "top" else states[0][0]
+            scores = self.score(query, encoded.keys)
+            context, attention = attend(scores, encoded.values, encoded.present)
+            x = torch.cat([x, context], dim=-1) @ self.combine
+        return x @ self.output, Progress(states, x, attention)
+
+    def logits(self, source: Tensor, target: Tensor, masks: Masks | None = None) -> Tensor:
+        """Scores (batch, steps, actions) for each step of the targets.
+
+        Without `masks` this is an evaluation: no dropout, and always teacher forcing.
+        """
+        encoded, progress = self.encode(source, masks)
+        forced = self.config.teacher_forcing or masks is None
+        action, logits = torch.full_like(target[:, 0], END), []
+        for t in range(target.shape[1]):
+            now = [masks[f"decoder.{i}"][:, t] for i in range(len(self.decoder))] if masks else None
+            scores, progress = self.step(action, progress, encoded, now)
+            logits.append(scores)
+            action = target[:, t] if forced else scores.argmax(dim=-1)
+        return torch.stack(logits, dim=1)
+
+    def forward(
+        self,
+        source: Tensor,
+        target: Tensor,
+        masks: Masks | None = None,
+        shares: Tensor | None = None,
+    ) -> Tensor:
+        """The loss: cross-entropy summed over each target and its END, averaged over the batch.
+
+        `shares` (batch,) weigh that average, so that a partial batch can be stacked with full ones.
+        """
+        logits = self.logits(source, target, masks)
+        losses = -logits.log_softmax(dim=-1).gather(2, target[:, :, None])[:, :, 0]
+        losses = torch.where((target == END).cumsum(dim=1) <= 1, losses, 0)  # up to the first END
+        return losses.sum() / target.shape[0] if shares is None else losses.sum(dim=1) @ shares
+
+    @torch.no_grad()
+    def decode(self, source: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Greedy actions (batch, steps), their log-probabilities, and attention (…, source)."""
+        encoded, progress = self.encode(source)
+        action = torch.full_like(source[:, 0], END)
+        going, history = torch.ones_like(action, dtype=torch.bool), []
+        for _ in range(self.config.max_actions):
+            scores, progress = self.step(action, progress, encoded)
+            action = torch.where(going, scores.argmax(dim=-1), END)
+            certainty = scores.log_softmax(dim=-1).amax(dim=-1)
+            history.append((action, certainty * going, progress.attention * going[:, None]))
+            going = action != END
+            if not going.any():
+                break
+        actions, certainties, attention = (
+            torch.stack(x, dim=1) for x in zip(*history, strict=True)
+        )
+        return actions, certainties, attention

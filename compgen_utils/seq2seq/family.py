@@ -1,0 +1,67 @@
+"""A family of models: the one place that knows their settings, presets and training."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from compgen_utils.seq2seq import word_classes
+from compgen_utils.seq2seq.corpus import Pairs, Tokens
+from compgen_utils.seq2seq.engines import Learner, Variant
+from compgen_utils.seq2seq.settings import Settings
+
+Examples = Sequence[tuple[Tokens, Tokens]]
+Presets = Mapping[str, Mapping[str, Any]]
+S = TypeVar("S", bound=Settings)
+
+
+class Look(NamedTuple):
+    """How a model appears in figures."""
+
+    title: str
+    colour: str
+
+
+class Setup(NamedTuple):
+    """What an engine is started with, apart from its settings."""
+
+    sizes: tuple[int, int]  # how many ids the input and the output have
+    engine: str
+    device: str
+    variant: Variant
+    train: Examples  # needed to start a seed, and not to run a checkpoint
+
+
+class Family(Generic[S]):
+    """Subclass this, and add an instance to `families.FAMILIES`.
+
+    Give the first three attributes and `start`, which should import its engine only when called.
+    """
+
+    models: ClassVar[Mapping[str, Look]]
+    settings: type[S]
+    presets: ClassVar[Presets]
+    engines: ClassVar[tuple[str, ...]] = ("torch",)  # the best on a CPU comes first
+    takes: ClassVar[tuple[str, ...]] = ()  # the parts of a `Variant` that a reader may bring
+
+    def start(self, config: S, setup: Setup) -> Learner:
+        raise NotImplementedError
+
+    def preset(self, model: str, name: str, changes: Mapping[str, Any]) -> Mapping[str, Any]:
+        """A preset's values, of which some may follow the model or the reader's `changes`."""
+        return self.presets[name]
+
+    def examples(self, config: S, train: Examples) -> Examples:
+        """What batches are drawn from."""
+        if not config.augment:
+            return train
+        return [*train, *word_classes.exchanged(train, word_classes.find_classes(train))]
+
+    def check(self, config: S, setup: Setup, test: Examples) -> None:
+        """Raise `InputError` for data or code that cannot be trained, before anything is."""
+
+    def stack_size(self, config: S, setup: Setup, pairs: Pairs) -> int:
+        """How many seeds one engine should train at once on a GPU."""
+        return 1
+
+    def size(self, config: S) -> list[str]:
+        """Phrases for a caption, such as "64 units". The first is enough for a short one."""
+        return []

@@ -1,0 +1,1 @@
+"""A grammar that is induced from the training examples."""

@@ -1,0 +1,1 @@
+"""Two streams, in which interchangeable words share one role."""

@@ -1,0 +1,178 @@
+"""Words that the training data treats alike, found without naming any.
+
+A swap is a pair of words with direct evidence. A class joins words through any chain of evidence.
+"""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from compgen_utils.seq2seq.corpus import Tokens
+
+Examples = Iterable[tuple[Tokens, Tokens]]
+WordClass = dict[str, str]  # each member, and the action that it means
+_Blanked = tuple[tuple[str | int, ...], tuple[str | int, ...]]
+_MAX_EXCHANGES = 10  # of one example, so that large classes do not swell the data without bound
+
+
+def exchange(tokens: Tokens, a: str, b: str) -> Tokens:
+    return tuple(b if token == a else a if token == b else token for token in tokens)
+
+
+def tied_actions(train: Examples) -> dict[str, set[str]]:
+    """For each word that has any, the actions that occur in exactly the same training examples."""
+    with_word, with_action = defaultdict(set), defaultdict(set)
+    for row, (command, actions) in enumerate(train):
+        for word in command:
+            with_word[word].add(row)
+        for action in actions:
+            with_action[action].add(row)
+    found_in = defaultdict(set)
+    for action, rows in with_action.items():
+        found_in[frozenset(rows)].add(action)
+    tied = {word: found_in[frozenset(rows)].copy() for word, rows in sorted(with_word.items())}
+    return {word: actions for word, actions in tied.items() if actions}
+
+
+def find_lexicon(examples: Examples) -> dict[str, str]:
+    """A word is taken to mean an action that is tied to it: of several, the alphabet's last."""
+    return {word: max(actions) for word, actions in tied_actions(examples).items()}
+
+
+class Swap(NamedTuple):
+    """Exchanging two words in a command exchanges two actions in its answer."""
+
+    words: tuple[str, str]
+    actions: tuple[str, str]
+
+    def command(self, command: Tokens) -> Tokens:
+        return exchange(command, *self.words)
+
+    def answer(self, actions: Tokens) -> Tokens:
+        return exchange(actions, *self.actions)
+
+
+class _Neighbours:
+    """Finds the training commands that are one exchange from a command, without trying each."""
+
+    def __init__(self, train: Examples) -> None:
+        self.known = dict(train)
+        self.lexicon = find_lexicon(self.known.items())
+        self._fillers: dict[tuple[str | None, ...], list[str]] = defaultdict(list)
+        for command in self.known:
+            for word, frame in self._frames(command).items():
+                self._fillers[frame].append(word)
+
+    def _frames(self, command: Tokens) -> dict[str, tuple[str | None, ...]]:
+        words = (word for word in command if word in self.lexicon)
+        return {word: tuple(None if x == word else x for x in command) for word in words}
+
+    def swaps(self, command: Tokens) -> Iterator[Swap]:
+        frames = self._frames(command)
+        pairs = [(a, b) for a in frames for b in self._fillers.get(frames[a], ()) if a != b]
+        pairs += [
+            pair for pair in combinations(frames, 2) if exchange(command, *pair) in self.known
+        ]
+        for a, b in map(sorted, pairs):
+            yield Swap((a, b), (self.lexicon[a], self.lexicon[b]))
+
+    def valid(self) -> set[Swap]:
+        verdicts: dict[Swap, bool] = {}
+        for command, actions in self.known.items():
+            for swap in self.swaps(command):
+                if verdicts.get(swap, True):
+                    verdicts[swap] = self.known[swap.command(command)] == swap.answer(actions)
+        return {swap for swap, holds in verdicts.items() if holds}
+
+
+def find_swaps(train: Examples) -> list[Swap]:
+    """Every swap that some pair of examples in `train` shows and no pair contradicts.
+
+    >>> cg.find_swaps(cg.hold_out("run", primitive="run").train)[0].words
+    ('jump', 'look')
+    """
+    return sorted(_Neighbours(train).valid())
+
+
+def pseudo_label(
+    command: Tokens, known: Mapping[Tokens, Tokens], swaps: Iterable[Swap]
+) -> Tokens | None:
+    """The answer to a `known` command that is one swap away, swapped back, if all such agree."""
+    usable = (swap for swap in swaps if swap.words[0] in command or swap.words[1] in command)
+    found = {s.answer(known[s.command(command)]) for s in usable if s.command(command) in known}
+    return found.pop() if len(found) == 1 else None
+
+
+def pseudo_labels(train: Examples, commands: Iterable[Tokens]) -> dict[Tokens, Tokens]:
+    """The commands that one swap turns into a training command, with its answer swapped back."""
+    neighbours = _Neighbours(train)
+    valid, known = neighbours.valid(), neighbours.known
+    labels = {x: pseudo_label(x, known, valid.intersection(neighbours.swaps(x))) for x in commands}
+    return {command: label for command, label in labels.items() if label is not None}
+
+
+def _blanked(command: Tokens, actions: Tokens, lexicon: dict[str, str]) -> tuple[_Blanked, Tokens]:
+    """The example with the lexicon's words and actions numbered as they come, and those words."""
+    fillers = tuple(dict.fromkeys(word for word in command if word in lexicon))
+    words = {word: blank for blank, word in enumerate(fillers)}
+    meant = {lexicon[word]: blank for word, blank in words.items()}
+    frame = tuple(words.get(x, x) for x in command), tuple(meant.get(x, x) for x in actions)
+    return frame, fillers
+
+
+def find_classes(examples: Examples) -> list[WordClass]:
+    """Words are in one class if they fill the same blank of some example, in command and answer.
+
+    A class is dropped if two examples differ only in its members and yet are answered differently.
+    """
+    from scipy.cluster.hierarchy import DisjointSet
+
+    distinct = sorted(set(examples))
+    lexicon = find_lexicon(distinct)
+    claims = Counter(lexicon.values())
+    lexicon = {word: action for word, action in lexicon.items() if claims[action] == 1}
+    blanked = [_blanked(command, actions, lexicon) for command, actions in distinct]
+    alike, first = DisjointSet(lexicon), dict[_Blanked, Tokens]()
+    for frame, fillers in blanked:
+        for a, b in zip(first.setdefault(frame, fillers), fillers, strict=True):
+            alike.merge(a, b)
+    answers: dict[object, object] = {}
+    refuted: set[str] = set()
+    for (command, answer), fillers in blanked:
+        kinds = tuple(alike[word] for word in fillers)
+        if answers.setdefault((command, kinds), answer) != answer:
+            refuted.update(kinds)
+    classes = sorted(sorted(words) for words in alike.subsets() if len(words) > 1)
+    return [
+        {word: lexicon[word] for word in words}
+        for words in classes
+        if alike[words[0]] not in refuted
+    ]
+
+
+def one_of_each(examples: Examples, classes: Sequence[WordClass]) -> list[tuple[Tokens, Tokens]]:
+    """One example for each command that a model can tell apart if a class's members look alike.
+
+    It is one with most different words, since those show best which word made which action.
+    """
+    first = {word: min(members) for members in classes for word in members}
+    kept: dict[Tokens, tuple[Tokens, Tokens]] = {}
+    for example in sorted(examples, key=lambda example: -len(set(example[0]))):
+        kept.setdefault(tuple(first.get(word, word) for word in example[0]), example)
+    return list(kept.values())
+
+
+def exchanged(examples: Examples, classes: Sequence[WordClass]) -> list[tuple[Tokens, Tokens]]:
+    """The new examples that come of exchanging two words of a class, and their two actions."""
+    known, found = dict(examples), {}
+    class_of = {word: members for members in classes for word in members}
+    rng = random.Random(0)
+    for command, actions in known.items():
+        members = [word for word in dict.fromkeys(command) if word in class_of]
+        options = [(a, b) for a in members for b in class_of[a] if a != b]
+        for a, b in rng.sample(options, min(len(options), _MAX_EXCHANGES)):
+            if (new := exchange(command, a, b)) not in known:
+                found[new] = exchange(actions, class_of[a][a], class_of[a][b])
+    return sorted(found.items())

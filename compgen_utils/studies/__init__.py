@@ -1,0 +1,5 @@
+"""The book's recorded studies. `catalogue.py` lists them."""
+
+import lazy_loader
+
+__getattr__, __dir__, _ = lazy_loader.attach_stub(__name__, __file__)

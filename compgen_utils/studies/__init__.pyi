@@ -1,0 +1,4 @@
+from . import cbow as cbow
+from . import even_odd as even_odd
+from . import nli as nli
+from . import scan as scan

@@ -1,0 +1,5 @@
+"""The studies of linear and broken-stick CBOW."""
+
+import lazy_loader
+
+__getattr__, __dir__, _ = lazy_loader.attach_stub(__name__, __file__)

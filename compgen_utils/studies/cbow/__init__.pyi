@@ -1,0 +1,2 @@
+from . import conditions as conditions
+from . import results as results

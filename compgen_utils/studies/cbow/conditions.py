@@ -1,0 +1,78 @@
+"""What each study of CBOW trains."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+DIMENSIONS = (100, 200, 400)
+RATES = (0.05, 0.075, 0.1, 0.15)
+STARTS = (0.0, 0.3, 1.0)
+OFFSET_RATES = (0.01, 0.1, 1.0)
+BENDS = (0.0, 0.25, 0.5, 0.75, 1.0)
+
+PASSES = {
+    "smoke": {"bench": 1, "short": 1, "table": 1},
+    "quick": {"bench": 1, "short": 1, "table": 2},
+    "book": {"bench": 2, "short": 3, "table": 5},
+    "paper": {"bench": 15, "short": 15, "table": 15},
+}
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A model, and how long it trains. Only "table" trains on the whole text."""
+
+    model: str
+    length: str = "short"
+    dimensions: int = 100
+    rate: float = 0.05
+    start: float = 0.0
+    offset_rate: float = 0.0
+    bend: float = 1.0
+    seeds: range = range(3)
+
+    @property
+    def name(self) -> str:
+        stick = f".start-{self.start:g}.offset-{self.offset_rate:g}.bend-{self.bend:g}"
+        shared = f"{self.length}.{self.model}.d{self.dimensions}.rate-{self.rate:g}"
+        return shared + stick * (self.model != "linear")
+
+    @property
+    def holds_out(self) -> bool:
+        return self.length != "table"
+
+    def settings(self, preset: str) -> dict[str, Any]:
+        names = ("model", "dimensions", "rate", "start", "offset_rate", "bend")
+        passes = PASSES[preset][self.length]
+        return {name: getattr(self, name) for name in names} | {"passes": passes}
+
+
+def once(condition: Condition, **changes: Any) -> Condition:
+    return replace(condition, seeds=range(1), **changes)
+
+
+# The lowest held-out loss in GRID, and then in BY_OFFSET. A test holds these to the record.
+LINEAR = Condition("linear", rate=0.1)
+STICK = Condition("broken-stick", rate=0.1, start=1.0, offset_rate=0.01)
+CHOSEN = {"linear": LINEAR, "broken-stick": STICK}
+# At word2vec's own rate, where the same start leaves the stick most bent.
+SLOW_LINEAR, SLOW_STICK = (replace(each, rate=0.05) for each in (LINEAR, STICK))
+OBVIOUS = once(SLOW_STICK, start=0.0, offset_rate=1.0)
+WIDER = replace(LINEAR, dimensions=200)
+
+
+def table(model: str, dimensions: int) -> Condition:
+    return replace(CHOSEN[model], length="table", dimensions=dimensions)
+
+
+GRID = [once(LINEAR, rate=rate) for rate in RATES]
+GRID += [once(STICK, start=start, rate=rate) for start in STARTS for rate in RATES]
+BY_OFFSET = [once(STICK, offset_rate=offset_rate) for offset_rate in OFFSET_RATES]
+BY_START = [replace(STICK, start=start) for start in (*STARTS, 2.0)]
+BY_BEND = [replace(SLOW_STICK, bend=bend) for bend in BENDS]
+SHOWN = [table(model, 100) for model in CHOSEN]  # in the explorer
+
+STUDIES = {
+    "cbow-tuning": [*GRID, *BY_OFFSET, OBVIOUS],
+    "cbow-starts": [LINEAR, WIDER, SLOW_LINEAR, *BY_START, *BY_BEND],
+    "table3": [table(model, dimensions) for dimensions in DIMENSIONS for model in CHOSEN],
+}

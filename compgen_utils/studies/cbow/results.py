@@ -1,0 +1,58 @@
+"""The recorded CBOW studies, as chapter 9 and the claims ledger read them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from compgen_utils.io.errors import too_new
+from compgen_utils.studies import records
+from compgen_utils.studies.cbow.conditions import Condition
+from compgen_utils.studies.records import Record
+from compgen_utils.word2vec.vectors import Vectors
+
+EXCERPT_FORMAT = 1
+# Table 3 of Mitchell et al. (2018): accuracy on text8, by model and D.
+PAPER = {
+    "linear": {100: 0.5038, 200: 0.5318, 400: 0.5077},
+    "broken-stick": {100: 0.4296, 200: 0.4066, 400: 0.3243},
+}
+
+
+def excerpt_file(folder: Path, condition: Condition) -> Path:
+    return folder / "cbow" / f"{condition.name}.npz"
+
+
+@dataclass(frozen=True)
+class CbowResults:
+    """The book's results, or those in the `results` folder of a `compgen reproduce`."""
+
+    folder: Path = records.RESULTS
+
+    def _record(self, condition: Condition) -> Record:
+        return records.whole(f"cbow/{condition.name}", condition.seeds, self.folder)
+
+    def scores(self, condition: Condition, key: str = "accuracy") -> NDArray[np.float64]:
+        """A value for each seed; nan for a seed that diverged."""
+        stored = self._record(condition)["seeds"]
+        rows = [stored[str(seed)] for seed in condition.seeds]
+        return np.array([np.nan if row.get("diverged") else row[key] for row in rows], np.float64)
+
+    def sections(self, condition: Condition) -> pd.DataFrame:
+        """Each section's `questions`, how many are `answerable`, and their mean `accuracy`."""
+        table = pd.DataFrame.from_dict(self._record(condition)["sections"], "index")
+        return table.assign(accuracy=self.scores(condition, "correct").mean(0) / table.answerable)
+
+    def describe(self, condition: Condition) -> str:
+        """The data and the length of training, for a caption."""
+        return "{data[name]}, {config[passes]} passes".format(**self._record(condition))
+
+    def excerpt(self, condition: Condition) -> Vectors:
+        """Seed 0's vectors for 1,000 words, to a byte a number."""
+        with np.load(path := excerpt_file(Path(self.folder), condition)) as arrays:
+            if arrays["format"] > EXCERPT_FORMAT:
+                raise too_new(path, arrays["format"])
+            words = tuple(arrays["words"].tobytes().decode().split())
+            return Vectors(words, arrays["values"].astype(np.float32))

@@ -1,0 +1,99 @@
+"""An experiment's results: one JSON file, to which seeds are added as they finish."""
+
+import json
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+
+from compgen_utils.compute.machine import hardware, versions
+from compgen_utils.io.errors import InputError, too_new
+from compgen_utils.io.files import write_atomically
+from compgen_utils.seq2seq.families import restore
+
+FORMAT = 2
+RESULTS = Path(__file__).parent / "recorded"
+Record = dict[str, Any]
+
+
+class NotRecordedError(InputError):
+    """A study has not been run, or not to its end."""
+
+
+def _from_format_1(record: Record) -> Record:
+    if "variant" in record:  # a SCAN model's, which listed every family's settings
+        return record | {"config": restore(record["config"]).stored()}
+    if "rows" not in record:
+        return record
+    # Chapters 6 and 7 had a row for each quantity, where the others have one for each seed.
+    rows, machine, seeds = record.pop("rows"), record.pop("machine"), record.pop("seeds")
+    by_seed = zip(seeds, zip(*rows.values(), strict=True), strict=True)
+    return record | {
+        "format": FORMAT,
+        "data": {"name": record["data"], "source": "generated", "checksum": ""},
+        "quantities": list(rows),
+        "machines": [machine],
+        "seeds": {str(seed): {"values": list(values), "machine": 0} for seed, values in by_seed},
+    }
+
+
+def read(name: str, folder: Path = RESULTS) -> Record | None:
+    path = folder / f"{name}.json"
+    if not path.exists():
+        return None
+    try:
+        record: Record = json.loads(path.read_bytes())
+        newer = record["format"] > FORMAT
+        record = _from_format_1(record) if record["format"] == 1 else record
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is damaged ({error}); delete it to record it again") from None
+    if newer:
+        raise too_new(path, record["format"])
+    return record
+
+
+def rounded(value: Any) -> Any:
+    """A number, or nested lists of them, to six digits. JSON has no nan, so that is None."""
+    if np.ndim(value):
+        return [rounded(part) for part in value]
+    return float(f"{value:.6g}") if math.isfinite(value) else None
+
+
+def merge(name: str, folder: Path, header: Record, seeds: dict[int, Record]) -> None:
+    """Add `seeds` to the record. Each has a `machine`, which is stored once and referred to."""
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".lock"):
+        record = read(name, folder) or {**header, "format": FORMAT, "machines": [], "seeds": {}}
+        record |= {key: value for key, value in header.items() if key not in record}
+        for seed, row in seeds.items():
+            if row["machine"] not in record["machines"]:
+                record["machines"].append(row["machine"])
+            record["seeds"][str(seed)] = row | {"machine": record["machines"].index(row["machine"])}
+        rows = sorted(record.pop("seeds").items(), key=lambda item: int(item[0]))
+        write(name, folder, record, "seeds", dict(rows))
+
+
+def write(name: str, folder: Path, header: Record, key: str, rows: Record) -> None:
+    """Store `rows` under `key`, a line each, so that parts made apart merge as text too."""
+    head = "".join(f" {json.dumps(k)}: {json.dumps(value)},\n" for k, value in header.items())
+    body = ",\n".join(f"  {json.dumps(k)}: {json.dumps(row)}" for k, row in rows.items())
+    write_atomically(folder / f"{name}.json", f'{{\n{head} "{key}": {{\n{body}\n }}\n}}\n'.encode())
+
+
+def whole(name: str, seeds: Sequence[int], folder: Path = RESULTS) -> Record:
+    """The record, which must have all of `seeds`."""
+    record = read(name, Path(folder)) or {"seeds": {}}
+    if absent := [seed for seed in seeds if str(seed) not in record["seeds"]]:
+        raise NotRecordedError(
+            f"{name} lacks {len(absent)} of its {len(seeds)} seeds in {folder}; "
+            "`compgen reproduce` trains them"
+        )
+    return record
+
+
+def machine(backend: str, device: str = "cpu", *libraries: str) -> Record:
+    """What a seed's row says of where it was trained."""
+    return {"backend": backend, "hardware": hardware(device), "versions": versions(*libraries)}

@@ -1,0 +1,245 @@
+"""What each study trains. Studies that need the same runs name the same condition."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from compgen_utils.io.errors import unknown
+from compgen_utils.seq2seq.attention.settings import MODELS
+from compgen_utils.seq2seq.families import configure
+from compgen_utils.seq2seq.settings import Settings
+
+TASKS = (
+    "addprim_turn_left",
+    "addprim_jump",
+    "length",
+    "simplified_length",
+    "simple_p1",
+    "simple_p2",
+)
+REHEARSAL = "withheld_run"  # the task on which criteria for selection are compared
+PERCENTS = (1, 2, 4, 8, 16, 32, 64)
+COMPOSITES = (1, 2, 4, 8, 16, 32)
+FIGURE_MODELS = ("lstm", "luong", "ptr-luong")
+SOURCES = ("init", "order", "dropout")
+ADDITIONS = ("nothing", "votes", "truth")
+VALIDATION_SHARE = 0.02
+CONFIDENT_SHARE = 0.1  # of the test commands, for self-training
+_ANCHORS, _SEEDS_PER_ANCHOR = 4, 5
+
+# Appendix B's remarks: the model, and the one setting that is changed.
+SWITCHES: dict[str, tuple[str, dict[str, Any]]] = {
+    "pass_hidden_state": ("ptr-luong", {"pass_hidden_state": True}),
+    "one_way_encoder": ("ptr-luong", {"encoder": "uni"}),
+    "bottom_layer_attends": ("ptr-luong", {"attending_layer": "bottom"}),
+    "no_teacher_forcing": ("ptr-luong", {"teacher_forcing": False}),
+    "plain_luong": ("luong", {"scaled": False}),
+    "normed_bahdanau": ("bahdanau", {"normed": True}),
+}
+
+# Two steps from the `book` preset towards the paper's, for the tasks where we fall short of it.
+GAP_TASKS = ("addprim_turn_left", "simplified_length", "simple_p1")
+TOWARDS_PAPER: dict[str, dict[str, Any]] = {
+    "more_dropout": {"dropout": 0.3},
+    "wider": {"units": 128, "init_scale": 0.245, "learning_rate": 1e-2},
+}
+
+# From `book` without teacher forcing, each remaining departure from the paper undone alone.
+DEPARTURE_TASKS = ("addprim_turn_left", "simplified_length")
+DEPARTURES: dict[str, dict[str, Any]] = {
+    "paper_rate": {"learning_rate": 1e-3, "embedding_rate": 1e-3},
+    "constant_rate": {"final_rate": 1.0},
+    "paper_dropout": {"dropout": 0.5},
+    "paper_buckets": {"buckets": 5, "partial_batches": True},
+    "128_units": {"units": 128, "learning_rate": 1e-2},  # the rate falls as the width grows
+    "256_units": {"units": 256, "learning_rate": 5e-3},
+}
+BASELINE_TASKS = ("addprim_turn_left", "simple_p2")
+
+# Chapter 11's rungs: one change to Ptr-Luong, or `systematic` with some of its parts taken away.
+_STREAMS = {"symmetry": False, "fertility": False}
+LADDER: dict[str, tuple[str, dict[str, Any]]] = {
+    "weight_decay": ("ptr-luong", {"weight_decay": 0.05}),
+    "more_dropout": ("ptr-luong", {"dropout": 0.3}),
+    "averaging": ("ptr-luong", {"averaging": 0.5}),
+    "augmented": ("ptr-luong", {"augment": True}),
+    "two_streams": ("systematic", _STREAMS),
+    "noisy_roles": ("systematic", _STREAMS | {"noise": 0.6, "role_cost": 0.02}),
+    "shared_roles": ("systematic", {"fertility": False}),
+}
+# Splits that test on every command of the language that has these words in a row.
+WITHHELD = {
+    "without_opposite_left": "opposite left",
+    "without_turn_around": "turn around",
+}
+SYSTEMATIC_SEEDS = {
+    "addprim_jump": 20,
+    "addprim_turn_left": 20,
+    "simple": 20,
+    "without_opposite_left": 5,
+    "without_turn_around": 3,
+}
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One model on one split, with the seeds that a study needs."""
+
+    split: str
+    model: str
+    seeds: range
+    tag: str = ""  # names whatever sets it apart
+    changes: tuple[tuple[str, Any], ...] = ()
+    pooled: bool = False  # with ten checkpoints, selection criteria and votes
+    long: bool = False  # with ten checkpoints over three times the steps
+    addition: str | None = None  # what self-training adds to the training set
+    diagnosed: bool = False  # also scored when told each answer's length
+
+    @property
+    def name(self) -> str:
+        return ".".join(filter(None, (self.split, self.model, self.tag)))
+
+    @property
+    def votes(self) -> tuple[str, ...]:
+        """The names under which its votes are kept, one for each test set."""
+        if not self.pooled:
+            return (self.tag,) if self.long else ()
+        return (self.split, "simplified_length") if self.split == "length" else (self.split,)
+
+    @property
+    def teacher(self) -> str:
+        """The name of the votes that self-training adds."""
+        return self.split
+
+    def config(self, preset: str) -> Settings:
+        config: Any = configure(self.model, preset, **dict(self.changes))
+        if self.long and preset != "paper":  # whose runs are long already
+            # The same schedule, then twice as long again at its final rate.
+            config = replace(config, steps=3 * config.steps, anneal=config.anneal / 3)
+        tested: Settings = replace(config, checkpoints=10 if self.pooled or self.long else 1)
+        return tested
+
+
+def _trained_on(task: str) -> str:
+    return "length" if task == "simplified_length" else task  # they differ in their tests alone
+
+
+def pool(task: str) -> Condition:
+    seeds = range(100 if task == "addprim_jump" else 30)
+    return Condition(
+        _trained_on(task), "ptr-luong", seeds, "pool", pooled=True, long=task == "addprim_jump"
+    )
+
+
+def plain(task: str, model: str, seeds: int = 10) -> Condition:
+    if model == "ptr-luong" and task in ("simple_p1", "simple_p2"):  # pools that hold nothing out
+        return replace(pool(task), seeds=range(seeds))
+    return Condition(_trained_on(task), model, range(seeds))
+
+
+def with_composites(count: int, model: str) -> list[Condition]:
+    """Five runs: one seed on each of SCAN's five draws of `count` composite commands."""
+    split = f"addprim_complex_jump_num{count}_rep"
+    return [Condition(f"{split}{seed + 1}", model, range(seed, seed + 1)) for seed in range(5)]
+
+
+def switched(name: str) -> Condition:
+    model, changes = SWITCHES[name]
+    return Condition("addprim_jump", model, range(10), name, tuple(changes.items()))
+
+
+def varying(source: str) -> list[Condition]:
+    """Groups of runs that differ in one source of chance, with the other two pinned."""
+    return [
+        Condition(
+            "addprim_jump",
+            "ptr-luong",
+            range(anchor * _SEEDS_PER_ANCHOR, (anchor + 1) * _SEEDS_PER_ANCHOR),
+            f"{source}_varies_{anchor}",
+            tuple(
+                (f"{other}_seed", anchor * _SEEDS_PER_ANCHOR)
+                for other in SOURCES
+                if other != source
+            ),
+        )
+        for anchor in range(_ANCHORS)
+    ]
+
+
+def towards_paper(task: str, name: str) -> Condition:
+    return Condition(_trained_on(task), "luong", range(5), name, tuple(TOWARDS_PAPER[name].items()))
+
+
+def free_running(task: str, model: str, departure: str | None = None) -> Condition:
+    """Without teacher forcing, as in the paper; with one of the `DEPARTURES` undone too."""
+    changes = {"teacher_forcing": False} | (DEPARTURES[departure] if departure else {})
+    tag = "no_teacher_forcing" + (f"_{departure}" if departure else "")
+    return Condition(_trained_on(task), model, range(10), tag, tuple(changes.items()))
+
+
+def lake_baroni(task: str) -> Condition:
+    """The baseline, whose `paper` preset is small enough that the book records that."""
+    return Condition(task, "lstm", range(3), "lake_baroni")
+
+
+def self_trained(addition: str) -> Condition:
+    return Condition(
+        "addprim_jump", "ptr-luong", range(10), f"adding_{addition}", addition=addition
+    )
+
+
+def rung(name: str) -> Condition:
+    model, changes = LADDER[name]
+    return Condition("addprim_jump", model, range(5), name, tuple(changes.items()))
+
+
+def systematic(split: str) -> Condition:
+    return plain(split, "systematic", SYSTEMATIC_SEEDS[split])
+
+
+def recursive(split: str) -> Condition:
+    return plain(split, "recursive")
+
+
+def diagnosed(model: str) -> Condition:
+    return Condition("length", model, range(5), "diagnosed", diagnosed=True)
+
+
+ALL_SOURCES = plain("addprim_jump", "ptr-luong", _ANCHORS * _SEEDS_PER_ANCHOR)
+# The paper never lowers its learning rate, which may be why its accuracy declines.
+_CONSTANT = (("final_rate", 1.0), ("learning_rate", 5e-3), ("embedding_rate", 1e-3))
+CONSTANT_RATE = Condition(
+    "addprim_jump", "ptr-luong", range(10), "constant_rate", _CONSTANT, long=True
+)
+
+STUDIES: dict[str, list[Condition]] = {
+    "table1": [plain(task, model) for task in TASKS for model in MODELS],
+    "figure1": [plain(f"simple_p{x}", model, 5) for x in PERCENTS for model in FIGURE_MODELS]
+    + [run for n in COMPOSITES for model in FIGURE_MODELS for run in with_composites(n, model)],
+    "figure2": [pool("addprim_jump")],
+    "ensembles": [pool(task) for task in TASKS],
+    "self-training": [pool("addprim_jump"), *map(self_trained, ADDITIONS)],
+    "switches": [plain("addprim_jump", model) for model, _ in SWITCHES.values()]
+    + [switched(name) for name in SWITCHES],
+    "gaps": [plain(task, "luong") for task in GAP_TASKS]
+    + [towards_paper(task, name) for name in TOWARDS_PAPER for task in GAP_TASKS]
+    + [CONSTANT_RATE],
+    "free-running": [free_running(task, model) for task in TASKS for model in MODELS],
+    "departures": [
+        free_running(task, "luong", name)
+        for name in (None, *DEPARTURES)
+        for task in DEPARTURE_TASKS
+    ],
+    "lake-baroni": list(map(lake_baroni, BASELINE_TASKS)),
+    "variance": [ALL_SOURCES, *(group for source in SOURCES for group in varying(source))],
+    "ladder": [plain("addprim_jump", "ptr-luong"), *map(rung, LADDER), systematic("addprim_jump")],
+    "systematic": list(map(systematic, SYSTEMATIC_SEEDS)),
+    "stopping": [diagnosed("ptr-luong"), diagnosed("systematic")],
+    "recursive": [recursive(split) for split in ("length", *SYSTEMATIC_SEEDS)],
+}
+
+
+def conditions(study: str) -> list[Condition]:
+    """The study's conditions, once each."""
+    if study not in STUDIES:
+        raise unknown("study", study, STUDIES)
+    return list(dict.fromkeys(STUDIES[study]))

@@ -1,0 +1,67 @@
+"""The data that a condition trains on, where it is not simply a named split."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import replace
+
+from compgen_utils.scan import Example, Split, contains
+from compgen_utils.scan.splits import UNSEEN_PATTERN
+from compgen_utils.studies.scan.conditions import CONFIDENT_SHARE, REHEARSAL, VALIDATION_SHARE
+from compgen_utils.studies.scan.votes import Votes
+
+_PRIMITIVES = (("jump",), ("turn", "left"))
+
+
+def hold_back(split: Split) -> tuple[Split, tuple[Example, ...]]:
+    """The split less a fixed 2% of its distinct training commands, and those commands.
+
+    A primitive is never among them, and `simple_pX`, whose training set is tiny, stays whole.
+    """
+    if split.name.startswith("simple_p"):
+        return split, ()
+    distinct = set(split.train)
+    candidates = (example for example in distinct if example.command not in _PRIMITIVES)
+    shuffled = sorted(
+        candidates, key=lambda example: hashlib.sha256(str(example).encode()).digest()
+    )
+    held = set(shuffled[: round(VALIDATION_SHARE * len(distinct))])
+    train = tuple(example for example in split.train if example not in held)
+    return replace(split, name=f"{split.name} less 2%", train=train), tuple(sorted(held))
+
+
+def simplified(test: Iterable[Example]) -> list[Example]:
+    """Those of `length`'s test examples that `simplified_length` keeps."""
+    unseen = contains(UNSEEN_PATTERN)
+    return [example for example in test if not unseen(example)]
+
+
+def withhold_run(jump: Split) -> Split:
+    """A rehearsal of `addprim_jump` that is cut from its training file alone.
+
+    `jump` is dropped, and `run` takes its part: alone in training, where it makes up a tenth.
+    """
+    examples = sorted({example for example in jump.train if "jump" not in example.command})
+    train = [example for example in examples if "run" not in example.command]
+    primitive, *test = sorted(
+        set(examples) - set(train), key=lambda each: (len(each.command), each)
+    )
+    train += [primitive] * (len(train) // 9)
+    return Split(REHEARSAL, tuple(train), tuple(sorted(test)), jump.source)
+
+
+def self_training(split: Split, votes: Votes, addition: str) -> Split:
+    """Test on all but the tenth of the test commands whose winning answers had most votes.
+
+    That tenth joins the training set with the winning answers ("votes"), with the true
+    answers ("truth"), or not at all ("nothing").
+    """
+    rows = votes.most_voted(CONFIDENT_SHARE)
+    voted = {tuple(votes.commands[row].split()): tuple(votes.winners[row].split()) for row in rows}
+    added = {
+        "nothing": [],
+        "votes": [Example(command, actions) for command, actions in voted.items() if actions],
+        "truth": [example for example in split.test if example.command in voted],
+    }[addition]
+    test = tuple(example for example in split.test if example.command not in voted)
+    name = f"{split.name}, adding {addition}"
+    return Split(name, (*split.train, *added), test, split.source)

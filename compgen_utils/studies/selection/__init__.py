@@ -1,0 +1,1 @@
+"""The study of criteria that choose a checkpoint."""

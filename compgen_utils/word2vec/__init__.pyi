@@ -1,0 +1,12 @@
+from . import fit as fit
+from . import synthetic as synthetic
+from .analogies import evaluate as evaluate
+from .analogies import read_questions as read_questions
+from .corpus import from_text as from_text
+from .corpus import read_corpus as read_corpus
+from .objectives import disagreement as disagreement
+from .tasks import task_in_reach as task_in_reach
+from .training import count_threads as count_threads
+from .training import suited_to as suited_to
+from .training import train as train
+from .vectors import Vectors as Vectors

@@ -1,0 +1,84 @@
+"""The CBOW studies: that they run, that they are whole, and how their settings were chosen."""
+
+import json
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from compgen_utils.cli import app
+from compgen_utils.io.errors import InputError
+from compgen_utils.studies import records
+from compgen_utils.studies.cbow import conditions as studies
+from compgen_utils.studies.cbow.results import CbowResults
+from compgen_utils.word2vec import training
+from compgen_utils.word2vec.analogies import evaluate
+from compgen_utils.word2vec.config import Config
+from compgen_utils.word2vec.tasks import load_task
+
+RESULTS = CbowResults()
+CONDITIONS = [each for study in studies.STUDIES.values() for each in study]
+
+
+def test_every_condition_is_whole_with_its_settings_and_nothing_else_is_stored():
+    folder = records.RESULTS / "cbow"
+    assert {path.stem for path in folder.glob("*.json")} == {each.name for each in CONDITIONS}
+    for each in CONDITIONS:
+        record = records.read(each.name, folder)
+        assert record["config"] == asdict(Config(**each.settings("book")))
+        assert "(not text8)" in record["data"]["name"]
+        assert ("less 1 passage" in record["data"]["name"]) == (each.length != "table")
+        right = RESULTS.sections(each).eval("accuracy * answerable / answerable.sum()").sum()
+        assert RESULTS.scores(each).mean() == pytest.approx(right, abs=1e-5)
+
+
+def test_the_chosen_settings_have_the_lowest_held_out_loss():
+    for model, chosen in studies.CHOSEN.items():
+        tried = [each for each in (*studies.GRID, *studies.BY_OFFSET) if each.model == model]
+        best = min(tried, key=lambda each: RESULTS.scores(each, "loss")[0])
+        assert best.name == chosen.name
+
+
+def test_a_study_records_what_a_direct_run_gives_and_then_trains_nothing(
+    tmp_path, monkeypatch, reproduce
+):
+    condition = studies.table("broken-stick", 100)
+    wild = studies.once(studies.LINEAR, rate=10)
+    monkeypatch.setitem(studies.STUDIES, "table3", [condition, wild])
+    arguments = ["reproduce", "table3", "--preset", "smoke", "--out", str(tmp_path), "--json"]
+    printed = json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
+    (corpus, questions), mine = load_task("smoke"), CbowResults(tmp_path / "results")
+    direct = [
+        training.train(corpus, seed=seed, threads=1, **condition.settings("smoke")).vectors
+        for seed in condition.seeds
+    ]
+    wanted = [evaluate(vectors, questions).accuracy for vectors in direct]
+    assert printed["accuracy"][condition.name] == pytest.approx(wanted, abs=1e-6)
+    everything = slice(None)
+    np.testing.assert_allclose(
+        mine.excerpt(condition).unit(everything), direct[0].unit(everything), atol=0.005
+    )
+    assert np.isnan(mine.scores(wild)).all()
+    assert "synthetic" in mine.describe(condition)
+    monkeypatch.delattr(training.kernel, "descend")
+    assert reproduce("table3", "smoke", tmp_path) == printed["accuracy"]
+    with pytest.raises(InputError, match="passes is 1 there and 2 here"):
+        reproduce("table3", "quick", tmp_path, data="synthetic")
+
+
+def test_the_benchmark_gives_gensim_our_settings(monkeypatch):
+    from gensim.models import Word2Vec
+
+    train, peers = Word2Vec.train, []
+    monkeypatch.setattr(Word2Vec, "train", lambda m, **k: (peers.append(m), train(m, **k)))
+    arguments = ["bench", "cbow", "--preset", "smoke", "--threads", "1", "--json"]
+    result = json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
+    theirs, ours, _ = result["rows"]
+    assert result["speedup"] == ours["words_per_second"] / theirs["words_per_second"]
+    assert [len(row["accuracies"]) for row in result["rows"]] == [3, 3, 3]
+    names = {"dimensions": "vector_size", "passes": "epochs", "negatives": "negative"}
+    names |= {"rate": "alpha", "window": "window", "sample": "sample"}
+    for name, their_name in names.items():
+        assert {getattr(peer, their_name) for peer in peers} == {result["config"][name]}
+    assert {(peer.sg, peer.cbow_mean, peer.workers) for peer in peers} == {(0, 1, 1)}
