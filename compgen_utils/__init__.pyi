@@ -6,6 +6,7 @@ from . import seq2seq as seq2seq
 from . import studies as studies
 from . import word2vec as word2vec
 from .analysis.pool import Pool as Pool
+from .analysis.regret import judge as judge
 from .analysis.statistics import difference_interval as difference_interval
 from .analysis.statistics import expected_best as expected_best
 from .analysis.statistics import flip_rate as flip_rate
@@ -14,6 +15,7 @@ from .analysis.statistics import sem as sem
 from .claims.ledger import ledger as ledger
 from .compute.machine import resolve as resolve
 from .display.chapter import setup as setup
+from .display.comparison import format_comparison as format_comparison
 from .display.exercises import check as check
 from .display.explorers import explore_ensemble as explore_ensemble
 from .display.explorers import explore_lottery as explore_lottery
@@ -30,6 +32,7 @@ from .display.training import plot_attention as plot_attention
 from .display.training import plot_learning as plot_learning
 from .io.colab import lasting_folder as lasting_folder
 from .io.errors import InputError as InputError
+from .runs.comparing import compare as compare
 from .runs.run import Run as Run
 from .runs.scoring import pool_from_files as pool_from_files
 from .runs.summary import summarise as summarise
@@ -37,6 +40,7 @@ from .runs.sweeps import sweep as sweep
 from .scan.examples import Example as Example
 from .scan.examples import Split as Split
 from .scan.file_format import read_examples as read_examples
+from .scan.file_format import read_split as read_split
 from .scan.file_format import write_examples as write_examples
 from .scan.grammar import GrammarError as GrammarError
 from .scan.grammar import all_examples as all_examples
@@ -60,4 +64,3 @@ from .studies.scan.results import Recorded as Recorded
 from .studies.selection.results import Comparison as Comparison
 
 __version__: str
-from .analysis.regret import judge as judge

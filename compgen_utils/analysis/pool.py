@@ -46,6 +46,8 @@ class Pool:
     truth: NDArray[np.int32] = field(repr=False)  # (commands,)
     predictions: NDArray[np.int32] = field(repr=False)  # (seeds, checkpoints, commands)
     categories: Mapping[str, NDArray[np.intp]] = field(default_factory=dict, repr=False)  # of rows
+    columns: tuple[str | None, ...] = field(default=(), repr=False)  # that each file was read from
+    doubts: tuple[str, ...] = field(default=(), repr=False)  # about the form of those files
 
     def take(self, rows: NDArray[np.intp]) -> "Pool":
         """Only the commands at `rows`, with the answers they need, and no categories."""

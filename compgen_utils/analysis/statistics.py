@@ -21,42 +21,104 @@ _VALUES_AT_ONCE = 1 << 20
 
 
 def sem(scores: ArrayLike) -> float:
-    """The standard error of the mean. One score says nothing about spread, and gives nan."""
+    """The standard error of the mean of `scores`. One says nothing about spread, and gives nan.
+
+    >>> cg.sem([1, 3])
+    1.0
+    """
     values = _checked(scores)
     return float(values.std(ddof=1) / math.sqrt(len(values))) if len(values) > 1 else math.nan
 
 
 def mean_interval(
-    scores: ArrayLike, confidence: float = 0.95, *, resamples: int = 10_000, seed: int = 0
+    scores: ArrayLike,
+    confidence: float = 0.95,
+    *,
+    resamples: int | None = None,
+    seed: int | None = None,
 ) -> tuple[float, float]:
-    """A percentile bootstrap interval for the mean; (nan, nan) for one score.
+    """Student's t interval for the mean of `scores`, at this `confidence`; nans for one score.
 
-    It never leaves the range of the scores, and equal scores give an interval of no width.
-    With fewer than about ten scores it covers the true mean less often than `confidence`.
+    With `resamples` or a `seed` it is a percentile bootstrap instead, which is too narrow with
+    few scores. Equal scores give an interval of no width.
+
+    >>> [round(end, 2) for end in cg.mean_interval([0.4, 0.5, 0.6])]
+    [0.25, 0.75]
     """
-    values = _checked(scores)
-    means = _resampled_means(values, len(values), resamples, np.random.default_rng(seed))
-    low, high = central(np.clip(means, values.min(), values.max()), confidence)
-    return (low, high) if len(values) > 1 else (math.nan, math.nan)
+    return _interval([_checked(scores)], confidence, resamples, seed)
 
 
 def difference_interval(
-    a: ArrayLike, b: ArrayLike, confidence: float = 0.95, *, resamples: int = 10_000, seed: int = 0
+    a: ArrayLike,
+    b: ArrayLike,
+    confidence: float = 0.95,
+    *,
+    resamples: int | None = None,
+    seed: int | None = None,
 ) -> tuple[float, float]:
-    """A percentile bootstrap interval for mean(a) - mean(b), resampling each on its own.
+    """Welch's interval for the mean of `a` less that of `b`; nans if either has one score.
 
-    It is (nan, nan) if either has only one score.
+    `confidence`, `resamples` and `seed` are as in `mean_interval`.
+
+    >>> [round(end, 2) for end in cg.difference_interval([0.7, 0.8, 0.9], [0.4, 0.5, 0.6])]
+    [0.07, 0.53]
     """
-    first, second, rng = _checked(a), _checked(b), np.random.default_rng(seed)
-    means = [_resampled_means(values, len(values), resamples, rng) for values in (first, second)]
-    low, high = central(means[0] - means[1], confidence)
-    return (low, high) if min(len(first), len(second)) > 1 else (math.nan, math.nan)
+    return _interval([_checked(a), _checked(b)], confidence, resamples, seed)
+
+
+def p_value(a: ArrayLike, b: ArrayLike) -> float:
+    """Welch's two-sided test of equal means. It is nan where no spread can be estimated."""
+    from scipy.special import stdtr
+
+    samples = [_checked(a), _checked(b)]
+    if min(map(len, samples)) < 2 or not any(map(np.ptp, samples)):
+        return math.nan
+    gap, error, freedom = _welch(samples)
+    return float(2 * stdtr(freedom, -abs(gap) / error))
+
+
+def _welch(samples: list[NDArray[np.float64]]) -> tuple[float, float, float]:
+    """One mean, or the first less the second, with its standard error and degrees of freedom."""
+    squares = np.array([sem(values) ** 2 for values in samples])
+    shares = squares / (squares.sum() or math.nan)
+    freedom = 1 / (shares**2 / [len(values) - 1 for values in samples]).sum()
+    centre = samples[0].mean() - sum(values.mean() for values in samples[1:])
+    return float(centre), math.sqrt(squares.sum()), float(freedom)
+
+
+def _interval(
+    samples: list[NDArray[np.float64]], confidence: float, resamples: int | None, seed: int | None
+) -> tuple[float, float]:
+    from scipy.special import stdtrit
+
+    _check_confidence(confidence)
+    if min(map(len, samples)) < 2:
+        return math.nan, math.nan
+    if resamples is not None or seed is not None:
+        rng, draws = np.random.default_rng(seed or 0), 10_000 if resamples is None else resamples
+        means = [_resampled_means(x, len(x), draws, rng).clip(x.min(), x.max()) for x in samples]
+        return central(means[0] - sum(means[1:]), confidence)
+    centre, error, freedom = _welch(samples)
+    if not error or not any(map(np.ptp, samples)):
+        centre = float(samples[0][0] - sum(values[0] for values in samples[1:]))
+        return centre, centre
+    margin = error * float(stdtrit(freedom, (1 + confidence) / 2))
+    return centre - margin, centre + margin
+
+
+def accuracy_interval(scores: ArrayLike) -> tuple[float, float]:
+    """`mean_interval` of shares, cut off at 0 and 1."""
+    low, high = np.clip(mean_interval(scores), 0, 1).tolist()
+    return low, high
 
 
 def expected_best(scores: ArrayLike, k: int) -> float:
-    """The expected maximum of `k` scores drawn with replacement.
+    """The expected maximum of `k` draws from `scores`, with replacement.
 
     The best of k is at most the i-th smallest of n scores with probability (i / n) ** k.
+
+    >>> cg.expected_best([0, 1], k=2)
+    0.75
     """
     ranked = np.sort(_checked(scores))
     _check_count("k", k)
@@ -65,10 +127,13 @@ def expected_best(scores: ArrayLike, k: int) -> float:
 
 
 def flip_rate(a: ArrayLike, b: ArrayLike, k: int, *, draws: int = 20_000, seed: int = 0) -> float:
-    """How often the means of `k` seeds of each model order them against their full means.
+    """How often the means of `k` scores of `a` and of `b` order them against their full means.
 
-    Seeds are drawn with replacement, `draws` times. A tied draw is not a flip. If the full
-    means are equal there is no order to flip, and the result is nan.
+    They are drawn with replacement, `draws` times, from `seed`. A tied draw is not a flip. If the
+    full means are equal there is no order to flip, and the result is nan.
+
+    >>> round(cg.flip_rate([0, 1], [0.4], k=1), 1)
+    0.5
     """
     first, second, rng = _checked(a), _checked(b), np.random.default_rng(seed)
     _check_count("k", k)
@@ -105,6 +170,11 @@ def _checked(scores: ArrayLike) -> NDArray[np.float64]:
     return values
 
 
+def _check_confidence(confidence: float) -> None:
+    if not 0 < confidence < 1:
+        raise InputError(f"confidence must lie between 0 and 1, not {confidence}")
+
+
 def _check_count(name: str, count: int) -> None:
     if not isinstance(count, int | np.integer) or count < 1:
         raise InputError(f"{name} must be a whole number of at least 1, not {count!r}")
@@ -120,8 +190,7 @@ def resamples_of(
 
 def central(samples: ArrayLike, confidence: float = 0.95) -> tuple[float, float]:
     """The ends of the middle share of the finite `samples`; (nan, nan) if there are none."""
-    if not 0 < confidence < 1:
-        raise InputError(f"confidence must lie between 0 and 1, not {confidence}")
+    _check_confidence(confidence)
     finite, tail = np.extract(np.isfinite(samples), samples), (1 - confidence) / 2
     low, high = np.quantile(finite, [tail, 1 - tail]) if finite.size else (math.nan, math.nan)
     return float(low), float(high)

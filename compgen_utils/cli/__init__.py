@@ -2,11 +2,20 @@
 
 import io
 import sys
+import warnings
+from typing import Annotated, Any
 
 import typer
 
-from compgen_utils.cli import bench_command, data_commands, run_commands, study_commands
-from compgen_utils.io.errors import InputError
+from compgen_utils import __version__
+from compgen_utils.cli import (
+    bench_command,
+    data_commands,
+    run_commands,
+    score_commands,
+    study_commands,
+)
+from compgen_utils.io.errors import InputError, InputWarning
 
 app = typer.Typer(
     help="Train and measure the models of the compgen book.",
@@ -17,8 +26,10 @@ app = typer.Typer(
 )
 app.command()(run_commands.train)
 app.command()(run_commands.report)
-app.command()(run_commands.score)
+app.command()(score_commands.score)
+app.command()(score_commands.compare)
 app.command()(run_commands.select)
+app.command()(run_commands.predict)
 app.command()(study_commands.reproduce)
 app.command()(study_commands.claims)
 app.command()(bench_command.bench)
@@ -27,12 +38,39 @@ app.command()(data_commands.data)
 app.command()(data_commands.notebooks)
 
 
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"compgen {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def _warn(message: object, category: type[Warning], file: str, line: int, *_: Any) -> None:
+    plain = issubclass(category, InputWarning)
+    full = (
+        f"compgen: {message}\n"
+        if plain
+        else warnings.formatwarning(str(message), category, file, line)
+    )
+    sys.stderr.write(full)
+
+
 def main() -> None:
     """Run a command. Bad input exits with 2 and one message; Ctrl-C exits with 130."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a reader's tokens need not suit the terminal
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="compgen")
+        with warnings.catch_warnings(action="default", category=InputWarning):
+            warnings.showwarning = _warn  # type: ignore[assignment]
+            app(prog_name="compgen")
     except (InputError, OSError) as error:
         print(f"compgen: {_describe(error)}", file=sys.stderr)
         sys.exit(2)

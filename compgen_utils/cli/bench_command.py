@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from compgen_utils.cli.data_commands import AsJson
+from compgen_utils.cli.options import AsJson
 from compgen_utils.io.errors import InputError, unknown
 
 

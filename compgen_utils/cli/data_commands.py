@@ -1,28 +1,25 @@
 """The commands that hand out data and chapters: export, data and notebooks."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from compgen_utils.cli.options import AsJson, Force, Regenerate
+from compgen_utils.cli.outputs import write_own
 from compgen_utils.datasets.catalogue import DATA_SETS
-from compgen_utils.datasets.fetching import cache_folder, data_folder, fetch, find
+from compgen_utils.datasets.fetching import DataFile, cache_folder, data_folder, fetch, find
 from compgen_utils.datasets.scan import official_files
 from compgen_utils.io.errors import InputError
 from compgen_utils.io.files import make_folder, write_atomically
-from compgen_utils.scan import SPLITS, load_split, write_examples
+from compgen_utils.scan import SPLITS, load_split
+from compgen_utils.scan.file_format import as_text
+from compgen_utils.scan.later_splits import LATER_SPLITS, later_files
 from compgen_utils.scan.splits import RULE_BASED, check_name
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write to.")]
-Regenerate = Annotated[
-    bool,
-    typer.Option(
-        "--regenerate", help="Draw a random split afresh if its official files cannot be had."
-    ),
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace files in DIR that differ.")]
 
 
 def export(
@@ -30,12 +27,19 @@ def export(
     folder: Folder,
     regenerate: Regenerate = False,
     as_json: AsJson = False,
+    force: Force = False,
 ) -> None:
-    """Write a split to DIR/train.txt and DIR/test.txt in SCAN's format."""
+    """Write a split to DIR/train.txt and DIR/test.txt in SCAN's format.
+
+    Any dev set goes to dev.txt, and a test set with categories also to test.tsv.
+    """
     loaded = load_split(split, regenerate)
-    make_folder(folder)
-    write_examples(folder / "train.txt", loaded.train)
-    write_examples(folder / "test.txt", loaded.test)
+    parts = {"train.txt": loaded.train, "test.txt": loaded.test, "dev.txt": loaded.dev}
+    files = {name: as_text(examples) or None for name, examples in parts.items()}
+    named = {example: name for name, group in loaded.categories.items() for example in group}
+    rows = ((*map(" ".join, example), named[example]) for example in loaded.test if named)
+    files["test.tsv"] = "".join("\t".join(row) + "\n" for row in rows).encode() or None
+    write_own(folder, files, force)
     train, test = len(loaded.train), len(loaded.test)
     if as_json:
         summary = {"split": split, "source": loaded.source, "train": train, "test": test}
@@ -49,7 +53,7 @@ def data(
         list[str] | None,
         typer.Argument(
             metavar="[NAME]...",
-            help=f"SCAN's splits, or {', '.join(DATA_SETS)}. The default is all.",
+            help=f"Splits, or {', '.join(DATA_SETS)}. The default is all.",
         ),
     ] = None,
     download: Annotated[
@@ -66,10 +70,9 @@ def data(
             except InputError as error:
                 raise InputError(f"{error}; or one of {', '.join(DATA_SETS)}") from None
     paths: dict[str, list[Path | None]] = {}
-    for name in names or (*SPLITS, *DATA_SETS):
-        asked = download and (bool(names) or name not in DATA_SETS)
-        files = DATA_SETS.get(name) or official_files(name)
-        paths[name] = list(map(fetch if asked else find, files))
+    for name in names or (*SPLITS, *LATER_SPLITS, *DATA_SETS):
+        asked = download and (bool(names) or name in SPLITS)
+        paths[name] = list(map(fetch if asked else find, _files(name)))
     sources = {name: _source(name, all(found)) for name, found in paths.items()}
     supplied, cache = data_folder(), cache_folder()
     if as_json:
@@ -83,7 +86,7 @@ def data(
     for name, found in paths.items():
         places = " and ".join(sorted({_place(path, supplied) for path in found if path}))
         meaning = {
-            "official": f"official files, in {places}",
+            "official": f"official files, in {places}" if found else "built in",
             "subset": f"the subset behind the recorded results, in {places}",
             "grammar": "from the grammar, which gives the official lines",
             "missing": f"missing: {_remedy(name)}",
@@ -106,6 +109,10 @@ def notebooks(folder: Folder, force: Force = False) -> None:
         print(path)
 
 
+def _files(name: str) -> Sequence[DataFile]:
+    return DATA_SETS.get(name) or (official_files if name in SPLITS else later_files)(name)
+
+
 def _source(name: str, present: bool) -> str:
     if present:
         return "subset" if name in DATA_SETS and not DATA_SETS[name][0].url else "official"
@@ -113,6 +120,8 @@ def _source(name: str, present: bool) -> str:
 
 
 def _remedy(name: str) -> str:
+    if name in LATER_SPLITS:
+        return f"use --fetch {name}"
     if name not in DATA_SETS:
         return "use --fetch here, or --regenerate with export and train"
     if not DATA_SETS[name][0].url:

@@ -1,47 +1,50 @@
-"""The commands that make and read runs: train, report, score and select."""
+"""The commands that make and use one run: train, report, select and predict."""
 
+import ast
+import inspect
 import json
-import sys
-from collections.abc import Sequence
+import os
+import re
+import warnings
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from compgen_utils.cli.data_commands import AsJson, Regenerate
-from compgen_utils.io.errors import InputError
-from compgen_utils.scan import Split, load_split, read_examples
+from compgen_utils.cli.options import (
+    AsJson,
+    Device,
+    ExampleColumns,
+    Folder,
+    Force,
+    Html,
+    Jobs,
+    OwnModel,
+    Preset,
+    Regenerate,
+    Scheduler,
+    SplitName,
+    TestColumns,
+    TestFile,
+)
+from compgen_utils.cli.outputs import check_page
+from compgen_utils.cli.printing import print_summary
+from compgen_utils.io.errors import InputError, InputWarning
+from compgen_utils.io.files import read_lines
+from compgen_utils.scan import load_split, read_examples, read_split
+from compgen_utils.scan.layouts import Lines, marked_layout
 from compgen_utils.seq2seq.families import ALL_MODELS
-from compgen_utils.seq2seq.settings import PRESETS
-
-if TYPE_CHECKING:
-    from compgen_utils.analysis.pool import Pool
-    from compgen_utils.runs.run import Run
-
-Preset = Annotated[str, typer.Option(help=f"The size: {', '.join(PRESETS)}.")]
-Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
-Jobs = Annotated[
-    int | None, typer.Option(help="Seeds to train at once on the CPU. [default: one a core]")
-]
-Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Train on this Dask scheduler's workers.")
-]
-Html = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also write the report as one web page.")
-]
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")]
-SplitName = Annotated[str | None, typer.Option(help="A split's name, such as addprim_jump.")]
-TestFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Your own test file.")]
 
 
 def train(
-    model: Annotated[str, typer.Option(help=f"One of {', '.join(ALL_MODELS)}.")],
+    model: Annotated[str, typer.Option(help=f"One of {', '.join(ALL_MODELS)}, or FILE.py:Class.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder.")],
     split: SplitName = None,
     train: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="Your own training file: SCAN's format, TSV, CSV or JSONL."
+            metavar="FILE", help="Your own training file: SCAN's format, TSV, CSV or JSON."
         ),
     ] = None,
     test: TestFile = None,
@@ -56,87 +59,84 @@ def train(
     scheduler: Scheduler = None,
     regenerate: Regenerate = False,
     as_json: AsJson = False,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Change any setting. Repeatable."),
+    ] = None,
+    dev: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Scored at each checkpoint. [default: the split's own]"),
+    ] = None,
+    columns: ExampleColumns = None,
+    test_columns: TestColumns = None,
 ) -> None:
     """Train a model over several seeds. Repeat the command to finish or extend a run."""
     from compgen_utils.runs.summary import summarise
     from compgen_utils.runs.sweeps import parse_seeds, sweep
     from compgen_utils.seq2seq.backends import choose
+    from compgen_utils.seq2seq.custom.loading import load_class, names_a_file
     from compgen_utils.seq2seq.families import configure
 
-    settings: dict[str, Any] = {} if steps is None else {"steps": steps}
+    settings = _settings([*(changes or ()), *([] if steps is None else [f"steps={steps}"])])
+    for name in settings.keys() & inspect.signature(sweep).parameters.keys():
+        raise InputError(f"{name} is not a setting, so --set cannot change it")
     # A mistake in the options is reported before any download starts.
-    configure(model, preset, **settings)
+    built = load_class(model) if names_a_file(model) else model
+    if built is model:
+        with warnings.catch_warnings(action="ignore", category=InputWarning):  # `sweep` warns
+            configure(model, preset, **settings)
     choose(engine, device, local=scheduler is None)
     wanted = parse_seeds(seeds)
     if split and not (train or test):
+        if test_columns or (columns and not dev):
+            raise InputError("--columns and --test-columns are for your own files, not --split")
         data = load_split(split, regenerate)
+        data = replace(data, dev=read_examples(dev, columns)) if dev else data
     elif train and test and not split:
-        data = Split(train.name, read_examples(train), read_examples(test))
+        data = read_split(train, test, dev, columns=columns, test_columns=test_columns)
     else:
         raise InputError("give either --split, or both --train and --test")
-    options: dict[str, Any] = {
-        "device": device,
-        "engine": engine,
-        "jobs": jobs,
-        "scheduler": scheduler,
-    }
-    _print(
-        summarise(sweep(data, model, wanted, preset=preset, out=out, **options, **settings)),
-        as_json,
-    )
+    settings |= {"device": device, "engine": engine, "jobs": jobs, "scheduler": scheduler}
+    run = sweep(data, built, wanted, preset=preset, out=out, **settings)
+    print_summary(summarise(run), as_json)
 
 
-def report(folder: Folder, html: Html = None, as_json: AsJson = False) -> None:
+def _settings(changes: list[str]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for change in changes:
+        name, equals, text = map(str.strip, change.partition("="))
+        if not (name and equals and text):
+            raise InputError(f"--set takes NAME=VALUE, as in learning_rate=0.002, not {change!r}")
+        name, value = name.replace("-", "_"), _value(text)
+        if found.setdefault(name, value) != value:
+            raise InputError(f"{name} is given twice, as {found[name]!r} and as {value!r}")
+    return found
+
+
+def _value(text: str) -> Any:
+    """A Python literal, true or false, or else the text itself: `none` is a kind of positions."""
+    spelled = {"true": "True", "false": "False", "null": "None"}.get(text.lower(), text)
+    try:
+        return ast.literal_eval(spelled)
+    except (ValueError, SyntaxError, TypeError):
+        return text
+
+
+def report(
+    folder: Folder, html: Html = None, as_json: AsJson = False, force: Force = False
+) -> None:
     """Show a run's accuracy for each seed, its spread, and the vote of all seeds."""
     from compgen_utils.runs.run import Run
     from compgen_utils.runs.summary import summarise
 
     run = Run(folder)
+    check_page(html, force)
     summary = summarise(run)
-    _write_page(run, html)
-    _print(summary, as_json)
+    if html:
+        from compgen_utils.display.report import write_report
 
-
-def score(
-    files: Annotated[
-        list[Path], typer.Argument(metavar="PRED...", help="Predictions, a file for each seed.")
-    ],
-    split: SplitName = None,
-    test: TestFile = None,
-    html: Html = None,
-    regenerate: Regenerate = False,
-    as_json: AsJson = False,
-) -> None:
-    """Report on predictions made elsewhere.
-
-    A file gives each command with its answer, in any order, or one answer a line in the test
-    file's order.
-    """
-    from compgen_utils.runs.scoring import pool_from_files
-    from compgen_utils.runs.summary import summarise
-
-    scored = (path for path in (*files, test) if path and path.exists())
-    if html and html.exists() and any(map(html.samefile, scored)):  # case need not count
-        raise InputError(f"--html would overwrite {html}, which is being scored")
-    ordered: list[object] = []
-    if split and not test:
-        data = load_split(split, regenerate)
-        name = f"{split} ({data.source})"
-        pool = pool_from_files(data.test, files, name, on_position=ordered.append)
-        if ordered and data.source != "official":
-            print(
-                f"compgen: {ordered[0]} names no commands, and SCAN's official files are not here, "
-                f"so its lines are taken in the order of `compgen export {split}`. If they follow "
-                "another test file, name it with --test.",
-                file=sys.stderr,
-            )
-    elif test and not split:
-        pool = pool_from_files(read_examples(test), files, test.name)
-    else:
-        raise InputError("give either --split or --test")
-    names = list(map(str, files))
-    _write_page(pool, html, names)
-    _print(summarise(pool) | {"files": dict(enumerate(names))}, as_json)
+        write_report(run, html)
+    print_summary(summary, as_json)
 
 
 def select(
@@ -146,23 +146,28 @@ def select(
         typer.Option(
             metavar="NAME",
             help="Such as pseudo_accuracy, agreement or train_loss; a wrong name lists them all. "
-            "[default: the best that applies]",
+            "[default: validation_accuracy with a dev set or --validation, else the best that "
+            "applies]",
         ),
     ] = None,
     validation: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Held-out examples, for the validation criteria."),
+        typer.Option(metavar="FILE", help="Held-out examples. [default: the run's dev set]"),
     ] = None,
     as_json: AsJson = False,
+    columns: ExampleColumns = None,
+    model: OwnModel = None,
 ) -> None:
-    """Pick a seed and a checkpoint without the test labels."""
+    """Pick a seed and a checkpoint without the test labels, and then show its test accuracy."""
     from compgen_utils.runs.run import Run
     from compgen_utils.selection import choice as selection
 
-    held_out = read_examples(validation) if validation else ()
-    choice = selection.select(Run(folder), criterion, validation=held_out)
+    run = Run(folder, module=model)
+    held_out = read_examples(validation, columns) if validation else ()
+    choice = selection.select(run, criterion, validation=held_out)
+    tested = float(run.accuracy[run.seeds.index(choice.seed), run.steps.index(choice.step)])
     if as_json:
-        print(json.dumps(choice._asdict()))
+        print(json.dumps(choice._asdict() | {"test_accuracy": tested}))
         return
     print(f"seed {choice.seed} at step {choice.step:,}\n")
     print(f"criterion   {choice.criterion} = {choice.value:.4g}")
@@ -173,44 +178,47 @@ def select(
         print(f"tied        {choice.tied:,} checkpoints; this is the first seed among the latest")
     for name, reason in choice.passed_over.items():
         print(f"passed over {name}: {reason}")
+    print(f"\ntest accuracy {tested:.1%}, looked up after the choice")
 
 
-def _write_page(source: "Run | Pool", path: Path | None, names: Sequence[str] = ()) -> None:
-    if path:
-        from compgen_utils.display.report import write_report
+def predict(
+    folder: Folder,
+    commands: Annotated[
+        list[str],
+        typer.Argument(metavar="COMMAND...", help="A command in quotes, or a file of commands."),
+    ],
+    step: Annotated[int | None, typer.Option(help="The checkpoint. [default: the last]")] = None,
+    columns: ExampleColumns = None,
+    model: OwnModel = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show each seed's answer to new commands, and the seeds' vote.
 
-        write_report(source, path, names)
+    A file has a command a line, or is a file of examples, whose answers are not used.
+    """
+    from compgen_utils.runs.run import Run
 
-
-def _print(summary: dict[str, Any], as_json: bool) -> None:
-    from compgen_utils.runs.summary import caveats
-
+    run, asked = Run(folder, module=model), []
+    for given in commands:
+        if os.path.isfile(given):  # noqa: PTH113, as Path's refuses a long command
+            asked += _commands(given, columns)
+        elif re.fullmatch(r"\S+\.(txt|tsv|csv|jsonl?)", given):
+            raise InputError(f"{given}: there is no such file")
+        else:
+            asked.append(given)
+    found = run.predict(asked, step)
     if as_json:
-        print(json.dumps(summary))
+        print(json.dumps({"predictions": [each._asdict() for each in found]}))
         return
-    if "files" in summary:
-        print(f"{summary['label']}\n\n    seed    test")
-        for seed, accuracy in summary["accuracy"].items():
-            print(f"{seed:8} {accuracy:7.1%}  {summary['files'][seed]}")
-        voted, best = "the files' vote", f"seed {summary['best_seed']}, picked"
-    else:
-        print(
-            f"{summary['label']}; {' and '.join(summary['backends'])}\n\n    seed   train    test"
-        )
-        for seed, accuracy in summary["accuracy"].items():
-            step = summary["diverged"].get(seed)
-            note = "" if step is None else f"  diverged at step {step}"
-            print(f"{seed:8} {summary['train_accuracy'][seed]:7.1%} {accuracy:7.1%}{note}")
-        voted = "the seeds' vote at the last checkpoint"
-        best = "seed {best_seed} at step {best_step:,}, picked from {checkpoints:,} checkpoints"
-        best = best.format(**summary)
-    spread = "(one seed shows no spread)"
-    if summary["sem"] is not None:
-        spread = "± {:.1%} SEM; 95% bootstrap interval {:.1%} to {:.1%}".format(
-            summary["sem"], *summary["interval"]
-        )
-    print(f"\nmean     {summary['mean']:7.1%}  {spread}")
-    print(f"ensemble {summary['ensemble']:7.1%}  {voted}")
-    print(f"best     {summary['best']:7.1%}  {best} with the test labels")
-    for caveat in caveats(summary):
-        print(f"\n{caveat}")
+    for command, answers, vote, votes in found:
+        lines = [f"  {f'seed {seed}':9} {text or '(nothing)'}" for seed, text in answers.items()]
+        print(command, *lines, sep="\n")
+        print(f"  {'vote':9} {vote or '(nothing)'}  ({votes} of {len(answers)})")
+
+
+def _commands(path: str, columns: str | None) -> list[str]:
+    file = Lines(path, read_lines(path))
+    tabular = {"csv", "tsv"} & {*file.suffixes} and any("," in line for line in file.head())
+    if columns or tabular or marked_layout(file) or any("\t" in x.strip() for x in file.head()):
+        return [" ".join(example.command) for example in read_examples(path, columns)]
+    return [line for _, line in file.filled()]

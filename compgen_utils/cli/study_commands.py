@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from compgen_utils.cli.data_commands import AsJson, Regenerate
-from compgen_utils.cli.run_commands import Device, Jobs, Preset, Scheduler
+from compgen_utils.cli.options import AsJson, Device, Jobs, Preset, Regenerate, Scheduler
 from compgen_utils.io.errors import InputError, unknown
 from compgen_utils.studies import catalogue
 from compgen_utils.studies.study import Request, Rows

@@ -16,6 +16,10 @@ def official_files(split: str) -> tuple[DataFile, DataFile]:
     return _file(f"tasks_train_{stem}.txt"), _file(f"tasks_test_{stem}.txt")
 
 
+def all_commands_file() -> DataFile:
+    return _file("tasks.txt")
+
+
 def _file(name: str) -> DataFile:
     checksum, path = _catalogue()[name]
     return DataFile(f"scan/{path}", BASE_URL + path, checksum)

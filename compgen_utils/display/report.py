@@ -18,15 +18,29 @@ from compgen_utils.io.files import write_atomically
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.summary import caveats, summarise
 
+HEADING = "<h1>compgen report</h1>"  # by which a page is known to be ours
 _SIZES = (1, 3, 5, 10, 30, 100)
 
 
 def error_table(source: Run | Pool, by: str = "construction") -> pd.DataFrame:
-    """The share of wrong answers at the last checkpoint, by "construction" or by "length"."""
-    if by not in ("construction", "length"):
-        raise unknown("grouping", by, ("construction", "length"))
+    """The share of `source`'s last answers that are wrong, in groups.
+
+    `by` is "construction", "length" or, if the test set has them, "category".
+
+    >>> int(cg.error_table(run, by="length")["commands"].sum())
+    4
+    """
     pool = source if isinstance(source, Pool) else source.pool(source.steps[-1:])
-    kind, groups = by_construction(pool) if by == "construction" else ("actions", by_length(pool))
+    if by == "construction":
+        kind, groups = by_construction(pool)
+    elif by == "length":
+        kind, groups = "actions", by_length(pool)
+    elif by == "category" and pool.categories:
+        kind, groups = by, dict(pool.categories)
+    else:
+        raise unknown(
+            "grouping", by, ["construction", "length"] + ["category"] * bool(pool.categories)
+        )
     ballots = voters(pool, -1)
     wrong, outvoted = ballots != pool.truth, vote(ballots)[0] != pool.truth
     table = []
@@ -38,7 +52,10 @@ def error_table(source: Run | Pool, by: str = "construction") -> pd.DataFrame:
 
 
 def write_report(source: Run | Pool, path: str | Path, names: Sequence[str] = ()) -> None:
-    """Write the page. `names` stand beside the seeds' numbers, such as their files' names."""
+    """Write the page for `source` to `path`. `names`, such as files', go beside the seeds.
+
+    >>> cg.write_report(run, "report.html")
+    """
     summary = summarise(source)
     pool = source if isinstance(source, Pool) else source.pool()
     style = (files("compgen_utils.display") / "report.css").read_text(encoding="utf-8")
@@ -47,16 +64,20 @@ def write_report(source: Run | Pool, path: str | Path, names: Sequence[str] = ()
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f'<title>{escape(source.label)}</title><link rel="icon" href="data:,">',
         f"<style>{style}:root {{ --model: {COLOURS.get(pool.model, OTHER_COLOUR)}; }}</style>",
-        "</head><body><main><h1>compgen report</h1>",
+        f"</head><body><main>{HEADING}",
         _paragraph(
             f"{source.label}. An answer is right only if all of it is. Tables are on all "
             f"{pool.test_size:,} test commands"
             + (f", at the last checkpoint (step {pool.steps[-1]:,})." if pool.steps[-1] else ".")
         ),
-        *map(_paragraph, caveats(summary)),
+        *map(_paragraph, (*caveats(summary), *pool.doubts)),
         *_spread(summary, names),
         *_ensembles(pool, summary),
-        *_errors(pool, "construction", "A command counts in every row that it belongs to."),
+        *(
+            _errors(pool, "category", "The categories are the test set's own.")
+            if pool.categories
+            else _errors(pool, "construction", "A command counts in every row that it belongs to.")
+        ),
         *_errors(pool, "length", "Commands are grouped by the length of the right answer."),
         "<h2>Explore</h2>",
         explore_seeds(pool).html(),
@@ -70,7 +91,7 @@ def _spread(summary: dict[str, Any], names: Sequence[str]) -> Iterable[str]:
     yield "<h2>Spread over seeds</h2>"
     spread = "; one seed shows no spread"
     if summary["sem"] is not None:
-        spread = " ± {:.1%} SEM, with a 95% bootstrap interval from {:.1%} to {:.1%}".format(
+        spread = " ± {:.1%} SEM, with a 95% interval from {:.1%} to {:.1%}".format(
             summary["sem"], *summary["interval"]
         )
     yield _paragraph(
@@ -80,9 +101,11 @@ def _spread(summary: dict[str, Any], names: Sequence[str]) -> Iterable[str]:
     labels = [str(seed) for seed in summary["accuracy"]]
     for row, seed in enumerate(summary["accuracy"]):
         labels[row] += f": {names[row]}" if names else ""
+        if column := summary.get("columns", {}).get(seed):
+            labels[row] += f" (column {column})"
         if seed in summary.get("diverged", ()):
             labels[row] += f" (diverged at step {summary['diverged'][seed]:,})"
-    keys = {"test": "accuracy", "train": "train_accuracy"}
+    keys = {"test": "accuracy", "dev": "dev_accuracy", "train": "train_accuracy"}
     columns = {name: list(summary[key].values()) for name, key in keys.items() if key in summary}
     yield _table(pd.DataFrame(columns, pd.Index(labels, name="seed")), "test")
 
@@ -122,7 +145,7 @@ def _paragraph(text: str) -> str:
 def _table(frame: pd.DataFrame, drawn: str) -> str:
     """Counts as they are and shares in percent, with a bar beside the column `drawn`."""
     head = "".join(
-        f'<th scope="col" colspan="{1 + (name == drawn)}">{escape(name)}</th>'
+        '<td class="bar"></td>' * (name == drawn) + f'<th scope="col">{escape(name)}</th>'
         for name in (frame.index.name, *frame.columns)
     )
     body = []
@@ -133,9 +156,11 @@ def _table(frame: pd.DataFrame, drawn: str) -> str:
                 body.append(
                     f'<td class="bar"><div><div style="width:{value:.1%}"></div></div></td>'
                 )
-            body.append(f"<td>{value:,}</td>" if column == "commands" else f"<td>{value:.1%}</td>")
+            text = f"{value:,}" if column == "commands" else f"{value:.1%}"
+            body.append(f"<td>{text}</td>")
         body.append("</tr>")
+    wide = " wide" * ("commands" in frame)
     return (
-        f'<div class="table"><table><thead><tr>{head}</tr></thead>'
+        f'<div class="table{wide}"><table><thead><tr>{head}</tr></thead>'
         f"<tbody>{''.join(body)}</tbody></table></div>"
     )

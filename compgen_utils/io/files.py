@@ -1,8 +1,8 @@
 """Reading files however they were packed or encoded, and writing them whole or not at all."""
 
-import codecs
 import gzip
 import io
+import json
 import lzma
 import os
 import re
@@ -116,7 +116,7 @@ def stream_text(path: str | Path) -> Generator[str, None, None]:
 def _opened(path: str | Path, member: str | None = None) -> Iterator[IO[str]]:
     with _explained(path), _unpacked(Path(path), member) as file:
         buffered = io.BufferedReader(cast(io.RawIOBase, file), 2**16)
-        encoding = _encoding(buffered.peek(2))
+        encoding = _encoding(buffered.peek(4))
         errors = "surrogateescape" if encoding == "utf-8" else "strict"
         with io.TextIOWrapper(buffered, encoding, errors) as text:
             try:
@@ -180,11 +180,8 @@ def _member(path: Path, archive: zipfile.ZipFile, member: str | None) -> str:
 
 
 def _encoding(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if data[:1] == b"\0":
-        return "utf-16-be"
-    return "utf-16-le" if data[1:2] == b"\0" else "utf-8"
+    # JSON's rule holds for any text that begins in ASCII. Byte order marks are removed later.
+    return json.detect_encoding(data[:4]).removesuffix("-sig")
 
 
 def _lines(text: str) -> list[str]:

@@ -10,7 +10,7 @@ from compgen_utils.datasets.fetching import DataFile, DataUnavailableError, fetc
 from compgen_utils.io.errors import unknown
 from compgen_utils.nli.config import configure
 from compgen_utils.nli.glove import read_vectors
-from compgen_utils.nli.pair_files import PairFile, read_pairs
+from compgen_utils.nli.pair_files import Columns, Labels, PairFile, read_pairs
 from compgen_utils.nli.pairs import Corpus
 from compgen_utils.nli.synthetic import synthetic_corpus
 
@@ -51,9 +51,27 @@ def corpus_in_reach(preset: str) -> Corpus:
     return in_reach(load_corpus, preset, nli.SNLI)
 
 
-def read_corpus(train: str | Path, dev: str | Path, test: str | Path) -> Corpus:
-    """A corpus from three files of your own pairs: JSON Lines, or tables with a header."""
-    return _corpus([read_pairs(path) for path in (train, dev, test)], Path(train).name)
+def read_corpus(
+    train: str | Path,
+    dev: str | Path,
+    test: str | Path,
+    *,
+    labels: Labels = None,
+    columns: Columns = None,
+) -> Corpus:
+    """A corpus from your own `train`, `dev` and `test` files: JSON, or tables with a header.
+
+    `labels` says what each of the files' labels means, with None for "no label"; a list gives
+    the meanings of 0, 1 and 2, and -1 is then none. `columns` names the premise's, the
+    hypothesis's and the label's, by name, nested key or position from 1.
+
+    >>> _ = Path("pairs.csv").write_text("a,b,y\\nA dog runs.,A dog moves.,0\\n")
+    >>> files = ["pairs.csv"] * 3
+    >>> cg.nli.read_corpus(*files, labels={0: "entailment"}, columns="a,b,y").test[0].label
+    'entailment'
+    """
+    parts = [read_pairs(path, labels=labels, columns=columns) for path in (train, dev, test)]
+    return _corpus(parts, Path(train).name)
 
 
 def with_vectors(

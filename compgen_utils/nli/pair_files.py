@@ -1,89 +1,118 @@
 """Reading sentence pairs: SNLI's JSONL and TSV, or a table of your own."""
 
-import csv
-import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from compgen_utils.io.errors import InputError, unknown
+from compgen_utils.io import tables
+from compgen_utils.io.errors import InputError, InputWarning, unknown
 from compgen_utils.io.files import stream_lines
-from compgen_utils.nli.pairs import LABELS, Pair, tokenise
+from compgen_utils.io.tables import Column, LineError
+from compgen_utils.nli.pairs import LABELS, MAX_WORDS, Pair, tokenise
 
 MAX_PAIRS = 2_000_000  # SNLI's training set has 550,152
 
 _COLUMNS = (("premise", "sentence1"), ("hypothesis", "sentence2"), ("gold_label", "label"))
-_SEPARATORS = "\t,;|"
-_HEADER_WITHIN = 20  # lines
-_QUOTED = re.compile(r'\s*"((?:[^"]|"")*)"\s*')
 Lines = Iterator[tuple[int, str]]
 Rows = Iterator[tuple[int, Sequence[object]]]  # a line's number, and its premise, hypothesis, label
+Labels = Mapping[Any, str | None] | Sequence[str] | None
+Columns = str | Sequence[Column] | None
 
 
 class PairFile(NamedTuple):
     pairs: tuple[Pair, ...]
-    dropped: int  # rows whose label is blank or "-"
+    dropped: int  # rows whose label is blank or "-", or that have an empty or over-long sentence
 
 
-class _LineError(Exception):
-    """A line's number and what is wrong with it."""
-
-
-def read_pairs(path: str | Path, member: str | None = None) -> PairFile:
+def read_pairs(
+    path: str | Path, member: str | None = None, *, labels: Labels = None, columns: Columns = None
+) -> PairFile:
     """The labelled pairs of a file, in order. `member` names a file in a zip archive.
 
-    The file holds a JSON object a line, or is a table with a header. It may be UTF-8 or
-    UTF-16, and plain, gzip, xz or zip.
+    The file is JSON Lines, a JSON array or a table with a header. It may be UTF-8 or UTF-16,
+    and plain, gzip, xz or zip. `labels` and `columns` are as in `read_corpus`.
     """
-    pairs, dropped, name = list[Pair](), 0, f"{path}/{member}" if member else path
-    try:
-        with closing(stream_lines(path, member)) as lines:
-            for number, (premise, hypothesis, label) in _rows(enumerate(lines, start=1)):
-                if label is None or str(label).strip() in ("", "-"):
-                    dropped += 1
-                else:
-                    pairs.append(_pair(number, premise, hypothesis, str(label).strip()))
-                if len(pairs) > MAX_PAIRS:
-                    raise _LineError(number, f"more than the limit of {MAX_PAIRS:,} pairs")
-    except _LineError as error:
-        raise InputError("{}, line {}: {}".format(name, *error.args)) from None
+    pairs, unlabelled, unusable = list[Pair](), 0, list[int]()
+    name, meanings = f"{path}/{member}" if member else path, _meanings(labels)
+    with tables.located(name), closing(stream_lines(path, member)) as lines:
+        rows = _rows(enumerate(lines, start=1), tables.column_list(columns, 3, 3), meanings)
+        for number, (premise, hypothesis, given) in rows:
+            if (spelled := _spelled(given)) not in meanings:
+                raise LineError(
+                    number,
+                    f"{unknown('label', str(given).strip()[:60], LABELS)}. Data sets spell and "
+                    "number them in different ways, so say what each means, as in "
+                    "labels={0: 'entailment', 1: 'neutral', 2: 'contradiction', -1: None}",
+                )
+            if meanings[spelled] is None:
+                unlabelled += 1
+            elif pair := _pair(number, premise, hypothesis, meanings[spelled]):
+                pairs.append(pair)
+            else:
+                unusable.append(number)
+            if len(pairs) > MAX_PAIRS:
+                raise LineError(number, f"more than the limit of {MAX_PAIRS:,} pairs")
+    unfit = f"with a sentence that is empty or over {MAX_WORDS} words: {len(unusable):,}"
     if not pairs:
-        raise InputError(f"{name}: no labelled pairs (rows without a label: {dropped:,})")
-    return PairFile(tuple(pairs), dropped)
+        also = f"; {unfit}" * bool(unusable)
+        raise InputError(f"{name}: no labelled pairs (rows without a label: {unlabelled:,}{also})")
+    if unusable:
+        message = f"{name}: dropped rows {unfit}, the first on line {unusable[0]}"
+        warnings.warn(message, InputWarning, stacklevel=2)
+    return PairFile(tuple(pairs), unlabelled + len(unusable))
 
 
-def _pair(number: int, premise: object, hypothesis: object, label: str) -> Pair:
-    if label.lower() not in LABELS:
-        hint = " (data sets number them in different orders)" if label[-1].isdigit() else ""
-        raise _LineError(number, f"{unknown('label', label[:60], LABELS)}{hint}")
+def _spelled(label: object) -> str:
+    # A column of numbers with a gap in it is saved as 0.0, 1.0 and 2.0.
+    return "" if label is None else re.sub(r"(?<=\d)\.0$", "", str(label).strip().lower())
+
+
+def _meanings(labels: Labels) -> dict[str, str | None]:
+    """Each spelling that a file may use, and its label; None if it means that there is none."""
+    if isinstance(labels, str):
+        raise InputError(f"labels= takes a list or a dict, not {labels!r}")
+    if not isinstance(labels, Mapping):
+        labels = {-1: None, **dict(enumerate(labels))} if labels else {}  # type: ignore[dict-item]
+    given = {_spelled(key): value and _spelled(value) for key, value in labels.items()}
+    for label in {*given.values()} - {None, *LABELS}:
+        raise unknown("meaning in labels=", label, (*LABELS, "None"))
+    return {"": None, "-": None, **{label: label for label in LABELS}, **given}
+
+
+def _pair(number: int, premise: object, hypothesis: object, label: str | None) -> Pair | None:
+    sentences = []
     for side, sentence in (("premise", premise), ("hypothesis", hypothesis)):
-        if not isinstance(sentence, str):
-            raise _LineError(number, f"the {side} is not text")
+        if isinstance(sentence, tables.Number) or not isinstance(sentence, str | None):
+            raise LineError(number, f"the {side} is not text")
         try:
-            tokenise(sentence)
-        except InputError as error:
-            raise _LineError(number, f"in the {side}, {error}") from None
-    return Pair(str(premise).strip(), str(hypothesis).strip(), label.lower())
+            tokenise(sentence or "")
+        except InputError:
+            return None
+        sentences.append(str(sentence).strip())
+    return Pair(sentences[0], sentences[1], label)
 
 
-def _rows(lines: Lines) -> Rows:
-    start = list(islice((each for each in lines if each[1].strip()), 1))
+def _rows(lines: Lines, columns: Sequence[Column], meanings: Mapping[str, object]) -> Rows:
+    start = list(islice(tables.filled(lines), 1))
     if not start:
         return iter(())
     if start[0][1].lstrip().startswith(("{", "[")):
-        return _objects(chain(start, lines))
-    return _table(chain(start, lines))
+        return _objects(chain(start, lines), columns)
+    return _table(chain(start, lines), columns, meanings)
 
 
 def _plain(name: str) -> str:
     return re.sub(r'[\s_"-]', "", name).lower()
 
 
-def _places(names: Iterable[str]) -> list[int | None]:
+def _places(names: Sequence[str], columns: Sequence[Column]) -> list[int | None]:
     """Where the premise, the hypothesis and the label are."""
+    if columns:
+        return [tables.place(column, names, len(names)) for column in columns]
     plain = list(map(_plain, names))
     return [
         next((plain.index(name) for name in map(_plain, aliases) if name in plain), None)
@@ -91,88 +120,64 @@ def _places(names: Iterable[str]) -> list[int | None]:
     ]
 
 
-def _all_places(number: int, names: Sequence[str], kind: str) -> list[int]:
-    places, plain = _places(names), list(map(_plain, names))
-    for place, aliases in zip(places, _COLUMNS, strict=True):
+def _all_places(
+    number: int, names: Sequence[str], columns: Sequence[Column], kind: str
+) -> list[int]:
+    places, plain = _places(names, columns), list(map(_plain, names))
+    asked: Iterable[Sequence[Column]] = [[column] for column in columns] or _COLUMNS
+    remedy = "Give the names or positions with columns=(premise, hypothesis, label)"
+    for place, aliases in zip(places, asked, strict=True):
         if place is None:
-            wanted, found = " or ".join(map(repr, aliases)), ", ".join(map(repr, names))
-            raise _LineError(number, f"no {kind} named {wanted}; found {found[:200]}")
-        if plain.count(plain[place]) > 1:
-            raise _LineError(number, f"more than one {kind} is named {names[place]!r}")
+            wanted, found = " or ".join(map(repr, aliases)), tables.listed(names)
+            raise LineError(number, f"no {kind} named {wanted}; found {found}. {remedy}")
+        if not columns and plain.count(plain[place]) > 1:
+            raise LineError(number, f"more than one {kind} is named {names[place]!r}. {remedy}")
     return [place for place in places if place is not None]
 
 
-def _objects(lines: Lines) -> Rows:
+def _objects(lines: Lines, columns: Sequence[Column]) -> Rows:
     names, places = list[str](), list[int]()
-    for number, line in lines:
-        if not line.strip():
-            continue
-        try:
-            row = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "too large")
-            raise _LineError(number, f"expected one JSON object a line ({cause})") from None
+    for number, row in tables.json_values(lines):
         if not isinstance(row, dict):
-            raise _LineError(number, "expected one JSON object a line")
+            raise LineError(number, "expected one JSON object a line, or an array of objects")
         if not places or list(row) != names:
             names = list(row)
-            places = _all_places(number, names, "key")
+            places = _all_places(number, names, columns, "key")
         yield number, [row[names[place]] for place in places]
 
 
-def _header(lines: Lines) -> tuple[int, list[str], str]:
-    """The first line to name all three columns, else the nearest, and its separator."""
-    guesses = []
-    for number, line in islice(lines, _HEADER_WITHIN):
-        for separator in _SEPARATORS:
-            names = [name.strip(' "') for name in line.split(separator)]
-            if separator != "\t" and '"' in line:
-                names = next(csv.reader([line[:10_000]], delimiter=separator))
-            missing = _places(names).count(None)
-            if not missing:
-                return number, names, separator
-            guesses.append((missing, number, -len(names), names, separator))
-    _, number, _, names, separator = min(guesses)
-    return number, names, separator
-
-
-def _table(lines: Lines) -> Rows:
-    number, names, separator = _header(lines)
-    places = _all_places(number, names, "column")
-    if separator == "\t":
-        rows = _tabbed(lines, unquote="sentence1_parse" not in names)
-    else:
-        rows = _quoted(lines, separator, number)
-    for number, cells in rows:
-        if not any(cell.strip() for cell in cells):
-            continue
+def _table(lines: Lines, columns: Sequence[Column], meanings: Mapping[str, object]) -> Rows:
+    head = list(islice(lines, 5 * tables.HEADER_WITHIN))
+    # The first line to name all three columns, else the nearest, for the message.
+    number, delimiter, names = min(
+        tables.possible_headers(head), key=lambda each: _places(each.names, columns).count(None)
+    )
+    if not any(_places(names, columns)):
+        first = (each for each in tables.possible_headers(head) if each.line == number)
+        _, delimiter, names = max(first, key=lambda each: len(each.names))
+    places = _all_places(number, names, columns, "column")
+    headless = _spelled(names[places[2]]) in meanings  # then the columns were given by position
+    below = chain((each for each in head if each[0] > number - headless), lines)
+    quoted = "sentence1_parse" not in names  # SNLI's own quotation marks are text
+    for number, cells in tables.delimited(below, delimiter, quoted=quoted, strict=True):
         if len(cells) <= max(places[:2]) or any(cell.strip() for cell in cells[len(names) :]):
-            quotable = len(cells) > len(names) and separator != "\t"
-            hint = f"; quote any sentence that holds {separator!r}" if quotable else ""
-            raise _LineError(number, f"expected {len(names)} fields but found {len(cells)}{hint}")
+            quotable = len(cells) > len(names) and delimiter != "\t"
+            hint = f"; quote any sentence that holds {delimiter!r}" if quotable else ""
+            raise LineError(number, f"expected {len(names)} fields but found {len(cells)}{hint}")
         row = [cells[place] if place < len(cells) else "" for place in places]
-        if _plain(row[2]) != _plain(names[places[2]]):  # files joined end to end repeat the header
+        if len(cells) <= places[2] == len(names) - 1 and len(cells) - 1 > max(places[:2]):
+            row[2] = _last_label(cells, names, meanings)
+        # Files joined end to end repeat the header.
+        if headless or _plain(row[2]) != _plain(names[places[2]]):
             yield number, row
 
 
-def _tabbed(lines: Lines, unquote: bool) -> Iterator[tuple[int, list[str]]]:
-    """SNLI's quotation marks are text. A spreadsheet's enclose a whole cell."""
-    for number, line in lines:
-        cells = line.split("\t")
-        if unquote:
-            matches = map(_QUOTED.fullmatch, cells)
-            cells = [
-                m[1].replace('""', '"') if m else c for m, c in zip(matches, cells, strict=True)
-            ]
-        yield number, cells
+def _last_label(cells: Sequence[str], names: Sequence[str], meanings: Mapping[str, object]) -> str:
+    """The gold label of a short row, such as has fewer raters than the header, or "" for none.
 
-
-def _quoted(lines: Lines, separator: str, header: int) -> Iterator[tuple[int, list[str]]]:
-    text, start = (line.rstrip(" ") + "\n" for _, line in lines), header + 1
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for cells in reader:
-            yield start, cells
-            start = header + reader.line_num + 1
-    except csv.Error as error:
-        raise _LineError(start, f"a quotation mark is unclosed or misplaced ({error})") from None
+    A row that only lost a blank gold label ends in a rater's, which must not take its place.
+    """
+    before, last = (bool(x.strip()) and _spelled(x) in meanings for x in cells[-2:])
+    under_a_rater = "label" in names[len(cells) - 1].lower()
+    fewer_raters = before and len(names) - len(cells) > 1
+    return cells[-1] if last and (fewer_raters or not under_a_rater) else ""

@@ -7,7 +7,7 @@ import sys
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,14 @@ from compgen_utils.io.errors import InputError, unknown
 LABELS = ("contradiction", "entailment", "neutral")  # the order of every axis of three
 MAX_WORDS = 200  # in a sentence
 
-_WORD = re.compile(r"\w+(?=n't)|n't|'s\b|\w+")  # "isn't" is "is" and "n't", as in GloVe
+
+@cache
+def _word(is_ascii: bool) -> re.Pattern[str]:
+    """As in GloVe, "isn't" is "is" and "n't". Vowel signs and joiners belong to their word."""
+    others = map(chr, range(0 if is_ascii else sys.maxunicode + 1))
+    marks = "".join(each for each in others if unicodedata.category(each).startswith("M"))
+    word = rf"\w[\w\u200c\u200d{marks}]*"
+    return re.compile(rf"{word}(?=n't)|n't|'s\b|{word}")
 
 
 class Pair(NamedTuple):
@@ -35,7 +42,7 @@ class Pair(NamedTuple):
 def tokenise(sentence: str) -> list[str]:
     """A sentence's words, in lower case. Punctuation is dropped, unless it is all there is."""
     text = unicodedata.normalize("NFKC", sentence).lower().replace("’", "'").replace("\u200b", "")
-    words = _WORD.findall(text) or text.split()
+    words = _word(text.isascii()).findall(text) or text.split()
     if not words:
         raise InputError("a sentence is empty; it needs at least one word")
     if len(words) > MAX_WORDS:
@@ -60,7 +67,7 @@ class Corpus:
     source: str = "your own pairs"
     vectors: Mapping[str, NDArray[np.float32]] = field(default_factory=dict, repr=False)
     embeddings: str = "embeddings learned from scratch"
-    dropped: Mapping[str, int] = field(default_factory=dict)  # unlabelled rows, by part
+    dropped: Mapping[str, int] = field(default_factory=dict)  # rows without a label or a sentence
 
     def __post_init__(self) -> None:
         for part in ("train", "dev", "test"):

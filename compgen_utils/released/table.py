@@ -11,8 +11,11 @@ def _into(old: str, new: str, names: str) -> dict[str, str]:
 MODULES = {
     **_into("", "io", "colab errors files progress"),
     **_into("", "compute", "isolation machine simd"),
+    "cli.run_commands": "cli.score_commands",
     "data": "datasets.fetching",
     "nli.downloads": "datasets.nli",
+    "scan.layouts": "",
+    "scan.predictions": "",
     "scan.official": "datasets.scan",
     "word2vec.downloads": "datasets.text",
     "seq2seq": "seq2seq.families seq2seq.settings",
@@ -62,6 +65,9 @@ MODULES = {
 
 # A name that changed, or that needs an adapter to be called as it was.
 NAMES = {
+    **_into("scan.layouts", "released.tables", "cells rows"),
+    "scan.layouts.unquoted": "io.tables.unquoted",
+    **_into("scan.predictions", "released.tables", "Predictions Tokens read_predictions"),
     "seq2seq.Config": "released.models.Config",
     "seq2seq.MODELS": "seq2seq.attention.settings.MODELS",
     "seq2seq.config.Config": "released.models.Config",

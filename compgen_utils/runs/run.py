@@ -1,6 +1,9 @@
 """A stored run: one model on one split, over any number of seeds."""
 
+import math
 import re
+import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -10,14 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compgen_utils.analysis.pool import Pool, category_rows, in_vote_order
-from compgen_utils.io.errors import InputError, unknown
+from compgen_utils.io.errors import InputError, InputWarning, unknown
 from compgen_utils.io.progress import waiting
-from compgen_utils.runs import store
+from compgen_utils.io.tables import listed
+from compgen_utils.runs import identity, store
 from compgen_utils.scan import Example, Split
 from compgen_utils.scan.splits import provenance
+from compgen_utils.scan.tokens import normalised, tokenise
 from compgen_utils.seq2seq.backends import choose
 from compgen_utils.seq2seq.corpus import Vocabulary
-from compgen_utils.seq2seq.engines import Learner, Variant
+from compgen_utils.seq2seq.custom.loading import load_class
+from compgen_utils.seq2seq.engines import Learner, Variant, decode_all
 from compgen_utils.seq2seq.families import family_of, restore
 from compgen_utils.seq2seq.recursive.engine import grammar_of
 from compgen_utils.seq2seq.recursive.rules import Grammar
@@ -32,11 +38,20 @@ class Translation(NamedTuple):
     attention: Floats  # (steps, words): a row for each action, and one for the choice to stop
 
 
+class Prediction(NamedTuple):
+    """The fields are keys of `compgen predict --json`."""
+
+    command: str
+    answers: dict[int, str]  # by seed
+    vote: str
+    votes: int
+
+
 class Run:
     """Opens the run in `folder`. Files are read, and checked, when they are needed.
 
     A run that was trained with your own `score`, `values` or `module` needs that code again for
-    `translate` and `engine`, and for nothing else.
+    whatever runs the model, such as `predict`. `module` may be given as "FILE.py:Class".
 
     >>> again = cg.Run(run.folder)
     >>> again.seeds, again.steps, again.accuracy.shape
@@ -49,10 +64,16 @@ class Run:
         *,
         score: Callable[..., Any] | None = None,
         values: Callable[..., Any] | None = None,
-        module: Callable[..., Any] | None = None,
+        module: str | Callable[..., Any] | None = None,
     ) -> None:
         self.folder = Path(folder)
         self._manifest = store.read_manifest(self.folder)
+        if isinstance(module, str):
+            spec, module = module, load_class(module)
+            then = self._manifest["variant"].get("module")
+            if then and identity.fingerprints(Variant(module=module))["module"] != then:
+                message = f"{spec} is not the code that {self.folder} was trained with"
+                warnings.warn(f"{message}, so its answers may differ", InputWarning, stacklevel=2)
         # A module's arguments are in the manifest.
         self._variant = Variant(
             score, values, module.func if isinstance(module, partial) else module
@@ -187,12 +208,16 @@ class Run:
         answers = zip(self.split.test, self._answers(seed, step), strict=True)
         return tuple(Example(test.command, self._actions(answer)) for test, answer in answers)
 
+    @cached_property
+    def _known(self) -> set[str]:
+        held_out = (*self.split.test, *self.split.dev)
+        return {*self.vocabulary.words, *(word for each in held_out for word in each.command)}
+
     def _words(self, command: str | Sequence[str]) -> tuple[str, ...]:
-        known = {
-            *self.vocabulary.words,
-            *(word for test in self.split.test for word in test.command),
-        }
-        given = command.split() if isinstance(command, str) else command
+        known = self._known
+        given = (
+            tokenise(normalised(command), "in a command") if isinstance(command, str) else command
+        )
         words = tuple(word if word in known else word.lower() for word in given)
         for word in words:
             if word not in known:
@@ -208,8 +233,10 @@ class Run:
         if given != self._manifest["variant"].keys():
             needed = " and ".join(self._manifest["variant"]) or "no code of your own"
             example = "".join(f", {role}=..." for role in self._manifest["variant"])
+            flag = "pass --model FILE.py:Class, or " * ("module" in self._manifest["variant"])
             raise InputError(
-                f"this run was trained with {needed}; in Python, open it as Run(folder{example})"
+                f"this run was trained with {needed}; {flag}in Python, open it as "
+                f"Run(folder{example})"
             )
         backend = choose(engine, device, self._variant, model=self.config.model)
         return backend.start(self.config, self.vocabulary.sizes, self._variant)
@@ -228,6 +255,33 @@ class Run:
         if hasattr(engine, "attention"):
             return Translation(words, answer, engine.attention(weights, source)[:steps])
         return Translation(words, answer, np.zeros((steps, len(words)), np.float32))
+
+    def predict(self, commands: str | Sequence[str], step: int | None = None) -> list[Prediction]:
+        """Every seed's answer to each of `commands` at checkpoint `step`, and the seeds' vote.
+
+        A seed that has diverged gives none. A tied vote goes to the answer with the fewest actions.
+        """
+        words = list(map(self._words, [commands] if isinstance(commands, str) else commands))
+        step, failed = self.steps[-1] if step is None else step, self.diverged
+        seeds = [seed for seed in self._some() if failed.get(seed, math.inf) > step]
+        if not words or not seeds:
+            raise InputError(
+                "every seed has diverged" if words else "there is no command to answer"
+            )
+        if unseen := sorted({word for each in words for word in each} - {*self.vocabulary.words}):
+            message = f"training never showed {listed(unseen)}; all are read as one unknown word"
+            warnings.warn(message, InputWarning, stacklevel=2)
+        engine, source, answers = self.engine(), self.vocabulary.source(words), {}
+        for seed in waiting(seeds, "seeds"):
+            rows = decode_all(engine, self.weights(seed, step), source).actions.tolist()
+            answers[seed] = [" ".join(self.vocabulary.answer(row)) for row in rows]
+        found = []
+        for row, command in enumerate(words):
+            votes = Counter(given := [answers[seed][row] for seed in seeds])
+            winner = max(in_vote_order(votes), key=votes.__getitem__)
+            by_seed = dict(zip(seeds, given, strict=True))
+            found.append(Prediction(" ".join(command), by_seed, winner, votes[winner]))
+        return found
 
     def grammar(self, seed: int | None = None, step: int | None = None) -> Grammar:
         """The lexicon and the rules that a seed of `recursive` induced."""

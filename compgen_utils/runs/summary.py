@@ -2,23 +2,27 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from compgen_utils.analysis.ensembles import vote, voters
 from compgen_utils.analysis.pool import Pool
-from compgen_utils.analysis.statistics import mean_interval, sem
+from compgen_utils.analysis.statistics import accuracy_interval, sem
 from compgen_utils.runs.run import Run
 from compgen_utils.scan import Split
 
 
 def summarise(run: Run | Pool) -> dict[str, Any]:
-    """What `compgen report --json` prints. Accuracies are fractions, at the last checkpoint.
+    """What `compgen report --json` prints: the accuracies of `run` at the end, as fractions.
 
     `best` alone is over every seed and checkpoint, so it is chosen with the test labels.
     One seed has no spread: its `sem` and `interval` are None. A pool, such as `compgen score`
     makes, has none of the keys that describe training.
+
+    >>> list(cg.summarise(run)["accuracy"])
+    [0, 1]
     """
     accuracy, seeds = run.accuracy, run.seeds
     final, spread = accuracy[:, -1], sem(accuracy[:, -1])
@@ -29,7 +33,7 @@ def summarise(run: Run | Pool) -> dict[str, Any]:
         "accuracy": dict(zip(seeds, final.tolist(), strict=True)),
         "mean": float(final.mean()),
         "sem": None if math.isnan(spread) else spread,
-        "interval": None if math.isnan(spread) else mean_interval(final),
+        "interval": None if math.isnan(spread) else accuracy_interval(final),
         "ensemble": float(np.mean(vote(voters(pool, -1))[0] == pool.truth)),
         "best": float(accuracy.max()),
         "best_seed": seeds[row],
@@ -37,9 +41,19 @@ def summarise(run: Run | Pool) -> dict[str, Any]:
         "checkpoints": accuracy.size,
         "test_size": pool.test_size,
     }
+    if pool.categories:
+        right = (voters(pool, -1) == pool.truth).mean(axis=0)
+        summary["by_category"] = {k: float(right[x].mean()) for k, x in pool.categories.items()}
     if isinstance(run, Pool):
-        return summary
+        columns = dict(zip(seeds, run.columns, strict=False))
+        return summary | ({"columns": columns, "warnings": list(run.doubts)} if columns else {})
+    if run.has_dev:
+        dev = run.curve("dev_accuracy")[:, -1].tolist()
+        summary["dev_accuracy"] = dict(zip(seeds, dev, strict=True))
     return summary | {
+        "preset": run.preset,
+        "changes": run.changes,
+        "unfinished": list(run.unfinished),
         "train_accuracy": dict(zip(seeds, run.train_accuracy[:, -1].tolist(), strict=True)),
         "diverged": run.diverged,
         "backends": run.backends,
@@ -47,9 +61,17 @@ def summarise(run: Run | Pool) -> dict[str, Any]:
     }
 
 
+def unfinished_note(seeds: Sequence[int]) -> str:
+    shown = ", ".join(map(str, seeds[:20])) + f" and {len(seeds) - 20:,} more" * (len(seeds) > 20)
+    return (
+        f"{'Seeds' if len(seeds) > 1 else 'Seed'} {shown}: unfinished or missing, and in none of "
+        "these figures. Repeat the command that made the run to finish it"
+    )
+
+
 def caveats(summary: dict[str, Any]) -> list[str]:
-    """A sentence for each way in which a run's test set asks what its training could not teach."""
-    found = []
+    """A sentence for missing seeds, and for each thing tested that training could not teach."""
+    found = [unfinished_note(summary["unfinished"])] if summary.get("unfinished") else []
     for kind, part, fate in (
         ("word", "commands", "all are read as one unknown word"),
         ("action", "answers", "no model can write them"),

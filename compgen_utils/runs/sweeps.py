@@ -29,6 +29,7 @@ from compgen_utils.scan import Example, Split, load_split
 from compgen_utils.seq2seq.backends import Backend, choose
 from compgen_utils.seq2seq.corpus import Vocabulary
 from compgen_utils.seq2seq.custom.family import CUSTOM
+from compgen_utils.seq2seq.custom.loading import load_class, names_a_file
 from compgen_utils.seq2seq.engines import Network, Variant
 from compgen_utils.seq2seq.families import ALL_MODELS, FAMILIES, configure, family_of, setting_names
 from compgen_utils.seq2seq.family import Setup
@@ -86,7 +87,7 @@ def sweep(
 
     Args:
         split: A `Split`, or the name of one.
-        model: A model's name, or your own subclass of `nn.Module`.
+        model: A model's name, or your own subclass of `nn.Module`, itself or as "FILE.py:Class".
         seeds: Which seeds, such as `range(10)` or "1,3,10-12".
         preset: The size: "smoke", "quick", "book" or "paper".
         out: A folder that keeps the run, so that only missing seeds are trained next time.
@@ -126,7 +127,7 @@ def sweep(
     with ExitStack() as tidying:
         if out is None:
             tidying.callback(shutil.rmtree, folder, ignore_errors=True)
-        trainer, notes = Trainer(folder, config, backend, variant), {"preset": preset}
+        trainer, notes = Trainer(folder, config, backend, variant, progress), {"preset": preset}
         train_seeds(trainer, split, wanted, jobs, scheduler, progress, **notes, changes=changes)
         run = Run(folder, **vars(variant))
         weakref.finalize(run, tidying.pop_all().close)
@@ -197,9 +198,10 @@ def _identified(
         able = [name for family in FAMILIES if "score" in family.takes for name in family.models]
         if model not in able:
             raise InputError(f"score and values replace parts of {', '.join(able[1:])} only")
+    model = load_class(str(model)) if names_a_file(model) else model
     if isinstance(model, str):
         if model not in ALL_MODELS:
-            raise unknown("model", model, ALL_MODELS)
+            raise unknown("model", model, (*ALL_MODELS, "FILE.py:Class"))
         return model, Variant(score, values), settings
     from compgen_utils.seq2seq.custom.checks import check_class
 

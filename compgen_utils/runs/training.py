@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 from filelock import FileLock, Timeout
-from numpy.typing import NDArray
 
 from compgen_utils.compute.machine import versions
 from compgen_utils.runs import store
@@ -19,24 +18,17 @@ from compgen_utils.runs.run import Run
 from compgen_utils.scan import Example
 from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.corpus import END, Decoded, Pairs, Vocabulary, batches, matches
-from compgen_utils.seq2seq.engines import Learner, Variant
+from compgen_utils.seq2seq.engines import Learner, Variant, decode_all, fits
 from compgen_utils.seq2seq.families import family_of
 from compgen_utils.seq2seq.randomness import order_stream
 from compgen_utils.seq2seq.regularised import Regularised
 from compgen_utils.seq2seq.settings import GradientSettings, Settings
-from compgen_utils.seq2seq.weights import State, Weights, learned
+from compgen_utils.seq2seq.weights import State, learned
 
 SAVE_EVERY = 60.0  # seconds between copies of a seed in mid-training
 _TICK = 0.25  # seconds of training between looks at the clock and the progress bar
 _FIT_SAMPLE = 500
 _CURVES = ("accuracy", "train_accuracy", "log_probability", "attention_entropy")
-
-
-def _fits(engine: Learner, weights: Weights, pairs: Pairs) -> NDArray[np.bool_]:
-    """Which examples are answered exactly, by the engine's short cut if it has one."""
-    if hasattr(engine, "fits"):
-        return np.asarray(engine.fits(weights, pairs))
-    return matches(engine.decode(weights, pairs.source).actions, pairs.target)
 
 
 class Data(NamedTuple):
@@ -76,6 +68,7 @@ class Trainer:
     config: Settings
     backend: Backend
     variant: Variant = field(default_factory=Variant)
+    progress: bool = False  # whether a slow checkpoint shows a bar of its own
 
     @cached_property
     def data(self) -> Data:
@@ -200,17 +193,17 @@ class Trainer:
         decoded = Decoded.blank(len(test.source), 1)
         if history.diverged is None:
             fit = self.data.distinct.take(slice(None if step == self.config.steps else _FIT_SAMPLE))
-            decoded = engine.decode(weights, test.source)
+            decoded = decode_all(engine, weights, test.source, self.progress)
             measured = (
                 matches(decoded.actions, test.target),
-                _fits(engine, weights, fit),
+                fits(engine, weights, fit),
                 decoded.log_probability,
                 decoded.entropy,
             )
             for name, values in zip(_CURVES, measured, strict=True):
                 history.curves[name][index] = values.mean(dtype=np.float64)
             if self.data.dev is not None:
-                history.curves["dev_accuracy"][index] = _fits(engine, weights, self.data.dev).mean()
+                history.curves["dev_accuracy"][index] = fits(engine, weights, self.data.dev).mean()
         written = decoded.actions != END
         predictions = {"actions": decoded.actions[written], "lengths": written.sum(axis=1)}
         predictions = {name: array.astype(np.uint16) for name, array in predictions.items()}

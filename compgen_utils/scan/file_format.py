@@ -1,51 +1,119 @@
-"""Files of examples over any vocabulary. They are written in SCAN's format, and read in four."""
+"""Files of examples over any vocabulary. They are written in SCAN's format, and read in several."""
 
-from collections.abc import Iterable
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.io import tables
+from compgen_utils.io.errors import InputError, InputWarning
 from compgen_utils.io.files import read_lines, write_atomically
-from compgen_utils.scan.examples import Example
-from compgen_utils.scan.layouts import SHAPE, Lines, Row, marked_layout, rows
+from compgen_utils.io.tables import Column, LineError
+from compgen_utils.scan import layouts
+from compgen_utils.scan.example_tables import choose_columns, find_table
+from compgen_utils.scan.examples import Example, Split
+from compgen_utils.scan.layouts import SHAPE, Lines, Row
 from compgen_utils.scan.tokens import MARKER, MAX_TOKENS, check_storable, normalised, tokenise
 
-__all__ = ["MAX_TOKENS", "read_examples", "write_examples"]
+__all__ = ["MAX_TOKENS", "read_examples", "read_split", "write_examples"]
+
+Columns = str | Sequence[Column] | None
+Categories = dict[str, tuple[Example, ...]]
 
 
-def read_examples(path: str | Path) -> tuple[Example, ...]:
-    """The examples in a file, in order and with their repeats.
+def read_examples(path: str | Path, columns: Columns = None) -> tuple[Example, ...]:
+    """The examples in the file at `path`, in order and with their repeats.
 
-    The file has an `IN: command OUT: actions` a line, or is TSV, CSV or JSON Lines. It may be
-    UTF-8 or UTF-16, and plain, gzip, xz or zip, up to 128 MB unpacked. Blank lines and a header
-    are skipped. Tokens are separated by any white space and keep their case.
+    The file has an `IN: command OUT: actions` a line, or is TSV, CSV, JSON Lines or a JSON array.
+    It may be UTF-8 or UTF-16, and plain, gzip, xz or zip, up to 128 MB unpacked. Tokens are
+    separated by any white space and keep their case. `columns` names the command's column and
+    the answer's, by name, nested key or position from 1, where the file leaves that open.
+
+    >>> len(cg.read_examples(run.folder / "test.txt"))
+    4
     """
-    file = Lines(path, read_lines(path))
-    layout, examples = marked_layout(file) or _delimited(file), []
-    for row in rows(file, layout):
-        with file.at(row.line):
-            examples.append(_scan_example(row) if layout == "scan" else _table_example(row))
+    return read_categorised(path, columns)[0]
+
+
+def read_split(
+    train: str | Path,
+    test: str | Path,
+    dev: str | Path | None = None,
+    *,
+    columns: Columns = None,
+    test_columns: Columns = None,
+) -> Split:
+    """A split from your own `train` and `test` files, and a `dev` file if you have one.
+
+    A third column of the test file gives its categories. `columns` is as in `read_examples`,
+    with the category's as an optional third; `test_columns` replaces it for the test file.
+
+    >>> len(cg.read_split(run.folder / "train.txt", run.folder / "test.txt").test)
+    4
+    """
+    pair = tables.column_list(columns, 2, 3)[:2] or None  # only the test file needs categories
+    trained, held_out = (read_examples(path, pair) if path else () for path in (train, dev))
+    option = "--columns" if columns and not test_columns else "--test-columns"
+    tested, categories = read_categorised(test, test_columns or columns, option)
+    return Split(Path(train).name, trained, tested, dev=held_out, categories=categories)
+
+
+def read_categorised(
+    path: str | Path, columns: Columns = None, option: str = "--columns"
+) -> tuple[tuple[Example, ...], Categories]:
+    """The examples, and those of each category. A refusal names `option` as the remedy."""
+    file, wanted = Lines(path, read_lines(path)), tables.column_list(columns, 2, 3)
+    examples, groups = [], defaultdict(list)
+    with tables.located(path, file.lines):
+        table, labels = find_table(file, wanted), []
+        rows: Iterable[Row] = () if table else layouts.scan_rows(file)
+        example = _table_example if table else _scan_example
+        if table and table.rows:
+            command, answer, *category = choose_columns(table, wanted, option)
+            rows = table.pick(command, answer)
+            labels = table.column(category[0]) if category else []
+        for row in rows:
+            try:
+                examples.append(example(row))
+            except InputError as error:
+                raise LineError(row.line, str(error)) from None
     if not examples:
         raise InputError(f"{path}: no examples; {SHAPE} on each line, or two columns")
-    return tuple(examples)
+    if table and not table.names and not table.is_json and _stands_apart(examples):
+        warnings.warn(
+            f"{path}, line {table.line} is read as an example, but shares no word with the rest; "
+            f"if it is a header, give its names to {option} (columns= in Python)",
+            InputWarning,
+            stacklevel=3,
+        )
+    for label, each in zip(labels, examples, strict=False):
+        groups[" ".join(label.split()) or "(none)"].append(each)
+    return tuple(examples), {name: tuple(group) for name, group in groups.items()}
 
 
-def write_examples(path: str | Path, examples: Iterable[Example]) -> None:
-    """Write examples in SCAN's format, as UTF-8. An interrupted write leaves `path` as it was."""
+def as_text(examples: Iterable[Example]) -> bytes:
+    """Examples in SCAN's format, as UTF-8."""
     examples = tuple(examples)
     for token in sorted(set().union(*(part for example in examples for part in example))):
         check_storable(token)
-    write_atomically(path, "".join(f"{example}\n" for example in examples).encode())
+    return "".join(f"{example}\n" for example in examples).encode()
 
 
-def _delimited(file: Lines) -> str:
-    head = file.head()
-    if not head or (MARKER.match(head[0].lstrip()) and not {"csv", "tsv"} & {*file.suffixes}):
-        return "scan"  # a damaged first line, which that reader explains best
-    for layout, delimiter in (("tsv", "\t"), ("csv", ","), ("semicolons", ";")):
-        if all(delimiter in line.strip(" ") for line in head):
-            return layout
-    named = [suffix for suffix in file.suffixes if suffix in ("tsv", "csv")]
-    return named[-1] if named else "tsv" if "\t" in head[0] else "csv" if "," in head[0] else "scan"
+def write_examples(path: str | Path, examples: Iterable[Example]) -> None:
+    """Write `examples` to `path` in SCAN's format. An interrupted write leaves it as it was.
+
+    >>> cg.write_examples("two.txt", cg.all_examples()[:2])
+    >>> cg.read_examples("two.txt") == cg.all_examples()[:2]
+    True
+    """
+    write_atomically(path, as_text(examples))
+
+
+def _stands_apart(examples: Sequence[Example]) -> bool:
+    """Whether the first example is short and has words of its own, where hardly any other does."""
+    counts = Counter(token for command, actions in examples for token in {*command, *actions})
+    alone = [all(counts[x] == 1 for part in example for x in part) for example in examples[:100]]
+    return len(alone) > 4 and alone[0] and sum(alone) == 1 and max(map(len, examples[0])) <= 3
 
 
 def _scan_example(row: Row) -> Example:
@@ -61,6 +129,6 @@ def _table_example(row: Row) -> Example:
     for side, text in (("command", row.command or ""), ("answer", row.answer)):
         text = normalised(text)
         parts.append(tokenise(text, f"in the {side}"))
-        if marker := MARKER.search(text):
+        if ":" in text and (marker := MARKER.search(text)):
             check_storable(text[marker.start() :].split()[0])
     return Example(*parts)

@@ -1,97 +1,79 @@
 """Reading a model's answers to a test set from a file that some other program wrote."""
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from compgen_utils.io import tables
 from compgen_utils.io.errors import InputError
 from compgen_utils.io.files import read_lines
-from compgen_utils.scan.columns import find_columns
-from compgen_utils.scan.examples import Example
-from compgen_utils.scan.layouts import DELIMITERS, Lines, Row, cells, marked_layout, rows, unquoted
-from compgen_utils.scan.tokens import normalised, tokenise
-
-Tokens = tuple[str, ...]
-
-_SCAN_ACTIONS = {
-    name: action
-    for action in ("WALK", "LOOK", "RUN", "JUMP", "TURN_LEFT", "TURN_RIGHT")
-    for name in (action, f"I_{action}")
-} | {"LTURN": "TURN_LEFT", "RTURN": "TURN_RIGHT"}
+from compgen_utils.io.tables import Column, LineError
+from compgen_utils.scan import layouts
+from compgen_utils.scan.columns import find_columns, is_plain
+from compgen_utils.scan.layouts import Lines, Row
+from compgen_utils.scan.prediction_tables import choose_columns, find_table
+from compgen_utils.scan.reference import Reference
 
 
-class Predictions(NamedTuple):
-    answers: tuple[Tokens, ...]  # one for each test example
+class Answers(NamedTuple):
+    texts: list[str]  # one for each test example
     by_position: bool  # the file named no commands, so its order mattered
+    column: str | None  # the one that was read, if the file has several
+    doubts: dict[str, str]  # see `Reference.doubts`
 
 
-def read_predictions(path: str | Path, test: Sequence[Example]) -> Predictions:
+def read_answers(path: str | Path, reference: Reference, columns: Sequence[Column] = ()) -> Answers:
     """A file's answer to each test example, matched by command or else by position.
 
-    The test set's actions decide only how names are spelled, and never which answer goes where.
+    The right answers decide how names are spelled and which column is refused, and never which
+    answer goes where.
     """
-    file, reference = Lines(path, read_lines(path)), _Reference(test)
-    layout = marked_layout(file) or _delimited(file, reference)
-    found = list(rows(file, layout, predicted=True)) if layout else _one_a_line(file, reference)
-    if found and all(row.command is not None for row in found):
-        return Predictions(_by_command(file, found, reference), False)
-    if layout == "jsonl":  # answers alone, so here too a blank line keeps its place
-        given = {row.line: row for row in found}
-        found = [given.get(at, Row(at, None, "")) for at in range(1, len(_ended(file)) + 1)]
-    return Predictions(_by_position(file, found, reference), True)
+    file = Lines(path, read_lines(path))
+    with tables.located(path, file.lines):
+        found, column = _rows(file, reference, columns)
+        by_position = not found or any(row.command is None for row in found)
+        cleaned = [_cleaned(row, reference) for row in found]
+        rows = (_by_position if by_position else _by_command)(file, cleaned, reference)
+    texts = [row.answer for row in rows]
+    doubts = dict(reference.doubts(texts, [row.line for row in rows]))
+    tabbed = column is None and by_position and sum("\t" in x.answer for x in found) > len(rows) / 2
+    if tabbed and not doubts and not any(map(str.__eq__, texts, reference.answers)):
+        doubts["tabs"] = "its lines hold tabs and none is right; --columns N picks one column"
+    return Answers(texts, by_position, column, doubts)
 
 
-class _Reference:
-    """The test set, and the spellings that it forgives if its actions are SCAN's."""
-
-    def __init__(self, test: Sequence[Example]) -> None:
-        self.actions = {action for example in test for action in example.actions}
-        ours = {_SCAN_ACTIONS.get(action.upper()): action for action in self.actions}
-        is_scan = None not in ours and len(ours) == len(self.actions)
-        self._spelling = {
-            name: ours.get(action, f"I_{action}")
-            for name, action in _SCAN_ACTIONS.items()
-            if is_scan
-        }
-        texts = [" ".join(example.command) for example in test]
-        caseless = is_scan and len({*map(str.lower, texts)}) == len({*texts})
-        self._fold: Callable[[str], str] = str.lower if caseless else str
-        self.commands = list(map(self._fold, texts))
-        self.words = {word for command in self.commands for word in command.split()}
-
-    def command(self, text: str) -> str:
-        return self._fold(" ".join(normalised(text).split()))
-
-    def answer(self, text: str) -> Tokens:
-        tokens = tokenise(normalised(text), "in the answer", required=False)
-        return tuple(self._spelling.get(token.upper(), token) for token in tokens)
-
-    def acts(self, text: str) -> bool:
-        return not self.actions.isdisjoint(self.answer(text))
+def _rows(
+    file: Lines, reference: Reference, columns: Sequence[Column]
+) -> tuple[list[Row], str | None]:
+    layout, wanted = layouts.marked_layout(file), len(reference.commands)
+    if layout == "scan":
+        return list(layouts.scan_rows(file)), None
+    if layout:
+        table = layouts.json_table(file, predicted=True, single=wanted == 1)
+    elif found := find_table(file, reference, columns):
+        table = found
+    else:
+        return _one_a_line(file, reference, columns), None
+    if not table.rows:
+        return [], None
+    command, answer = choose_columns(table, reference, columns)
+    rows = list(table.pick(command, answer, predicted=True))
+    if command is None and table.is_json and len(rows) != wanted:  # a blank line keeps its place
+        given = {row.line: row for row in rows}
+        if len(given) == len(rows) == len(list(file.filled())):
+            rows = [given.get(at, Row(at, None, "")) for at in range(1, len(_ended(file)) + 1)]
+    elif command is None and not table.names and len(rows) == wanted + 1:
+        rows = rows[not reference.acts(rows[0].answer) :]  # a header, whatever its names
+    return rows, table.name(answer) if table.width > 1 else None
 
 
-def _delimited(file: Lines, reference: _Reference) -> str | None:
-    """The kind of table that the file is, if it is one: an answer may hold commas or tabs too."""
-    known = set(reference.commands)
-    for layout, delimiter in DELIMITERS.items():
-        with suppress(InputError):
-            table = [row for _, row in cells(Lines(file.path, file.head()), delimiter)]
-            wide = [row for row in table if len(row) > 1]
-            names = table[0] if table and len(table[0]) > 1 else []
-            if find_columns(names, True)[1] is not None and not reference.acts(" ".join(names)):
-                return layout
-            # In lower case "jump" is a command and an answer, so it is no sign of a table.
-            if any(
-                reference.command(row[0]) in known
-                and {*reference.answer(row[0])} - reference.actions
-                for row in wide
-            ):
-                return layout
-            if layout in file.suffixes and wide == table and any(row[1].strip() for row in wide):
-                return layout
-    return None
+def _cleaned(row: Row, reference: Reference) -> Row:
+    try:
+        command = row.command and reference.command(row.command)
+        return Row(row.line, command, reference.answer(row.answer))
+    except InputError as error:
+        raise LineError(row.line, str(error)) from None
 
 
 def _ended(file: Lines) -> Sequence[str]:
@@ -99,24 +81,31 @@ def _ended(file: Lines) -> Sequence[str]:
     return file.lines if file.lines[-1] else file.lines[:-1]
 
 
-def _one_a_line(file: Lines, reference: _Reference) -> list[Row]:
+def _one_a_line(file: Lines, reference: Reference, columns: Sequence[Column]) -> list[Row]:
     quoted = "csv" in file.suffixes or all(line.lstrip().startswith('"') for line in file.head())
-    lines = [unquoted(line, True) if quoted else line for line in _ended(file)]
+    lines = [tables.unquoted(line, True) if quoted else line for line in _ended(file)]
     found = [Row(number, None, line) for number, line in enumerate(lines, start=1)]
-    name = lines[0].strip() if lines else ""
-    if re.fullmatch(r"[\w.-]+( [\w.-]+)?", name) and not reference.acts(name):
-        named = find_columns([name], predicted=True)[1] is not None
-        if named or _filled(found) == len(reference.commands) + 1:
-            return found[1:]  # a header
+    asked = [str(column).strip().lower() for column in columns if str(column) != "1"]
+    surplus = _filled(found) - len(reference.commands)
+    for at, name in enumerate(map(str.strip, lines[: tables.HEADER_WITHIN])):
+        if [name.lower()] == asked:
+            return found[at + 1 :]
+        if not asked and re.fullmatch(r"[\w.-]+( [\w.-]+)?", name) and not reference.acts(name):
+            named = find_columns([name], predicted=True)[1] is not None
+            # Below a title, only the count tells a header from a model's chatter.
+            if (named or surplus == 1) if at == 0 else (is_plain(name) and surplus == at + 1):
+                return found[at + 1 :]
+    if asked:
+        raise InputError(f"{file.path}: has one answer a line, and no column {columns[-1]!r}")
     return found
 
 
 def _filled(found: list[Row]) -> int:
     """How many rows there are, without the blank ones at the end."""
-    return max((at for at, row in enumerate(found, start=1) if row.answer.strip()), default=0)
+    return next((at for at in range(len(found), 0, -1) if found[at - 1].answer.strip()), 0)
 
 
-def _by_position(file: Lines, found: list[Row], reference: _Reference) -> tuple[Tokens, ...]:
+def _by_position(file: Lines, found: list[Row], reference: Reference) -> list[Row]:
     wanted = len(reference.commands)
     if len(found) < wanted or _filled(found) > wanted:
         count = len(found) if len(found) < wanted else _filled(found)
@@ -124,31 +113,24 @@ def _by_position(file: Lines, found: list[Row], reference: _Reference) -> tuple[
             f"{file.path}: {count} lines of answers for {wanted} test commands; write one answer "
             "a line in the test file's order, or give each answer with its command"
         )
-    answers = []
-    for row in found[:wanted]:
-        with file.at(row.line):
-            answers.append(reference.answer(row.answer))
-    return tuple(answers)
+    return found[:wanted]
 
 
-def _by_command(file: Lines, found: list[Row], reference: _Reference) -> tuple[Tokens, ...]:
-    known, given = set(reference.commands), dict[str, tuple[int, Tokens]]()
+def _by_command(file: Lines, found: list[Row], reference: Reference) -> list[Row]:
+    given: dict[str, Row] = {}
     for row in found:
-        with file.at(row.line):
-            command, answer = reference.command(row.command or ""), reference.answer(row.answer)
+        command = row.command or ""
+        if command not in reference.right:
             foreign = not reference.words & {*command.split()}
             if row is found[0] and foreign and not reference.acts(row.answer):
                 continue  # a header, whatever it calls the columns
-            if command not in known:
-                raise InputError(f"the command {command[:200]!r} is not in the test set")
-            first, earlier = given.setdefault(command, (row.line, answer))
-            if earlier != answer:
-                raise InputError(
-                    f"the command {command[:200]!r} has another answer on line {first}"
-                )
-    if missing := [
-        command for command in dict.fromkeys(reference.commands) if command not in given
-    ]:
+            remedy = "; to go by the rows' order, give --columns the answers' column alone"
+            problem = f"the command {command[:200]!r} is not in the test set"
+            raise LineError(row.line, problem + remedy * (not given))
+        if (first := given.setdefault(command, row)).answer != row.answer:
+            problem = f"the command {command[:200]!r} has another answer on line {first.line}"
+            raise LineError(row.line, problem)
+    if missing := [command for command in reference.right if command not in given]:
         more = f", nor for {len(missing) - 1} more" * (len(missing) > 1)
         raise InputError(f"{file.path}: no answer for the test command {missing[0][:200]!r}{more}")
-    return tuple(given[command][1] for command in reference.commands)
+    return [given[command] for command in reference.commands]

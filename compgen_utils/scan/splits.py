@@ -12,6 +12,7 @@ from compgen_utils.scan.examples import Example, Split
 from compgen_utils.scan.file_format import read_examples
 from compgen_utils.scan.grammar import all_examples
 from compgen_utils.scan.holdouts import contains, hold_out
+from compgen_utils.scan.later_splits import LATER_SPLITS, load_later
 
 LONGEST_IN_TRAINING = 22  # actions, in the length splits
 UNSEEN_PATTERN = "walk|jump|run|look around left|right thrice"  # dropped by simplified_length
@@ -29,19 +30,24 @@ SPLITS = (*_PERCENT, *RULE_BASED, *_COMPOSITES)
 
 def check_name(name: str) -> None:
     """Raise an `InputError` that lists the splits, unless `name` is one."""
-    if name not in SPLITS:
+    if name not in (*SPLITS, *LATER_SPLITS):
         family = "addprim_complex_jump_num{1,2,4,8,16,32}_rep{1..5}"
-        raise unknown("split", name, (*_PERCENT, *RULE_BASED, family))
+        raise unknown("split", name, (*_PERCENT, *RULE_BASED, family, *LATER_SPLITS))
 
 
 def load_split(name: str, regenerate: bool = True) -> Split:
-    """One of `SPLITS`: from the official files if they can be had, else from the grammar.
+    """The split called `name`: one of SCAN's, or "mcd1" to "mcd3", "cogs" or "colours".
 
-    The grammar gives a rule-based split exactly, but for the order of its lines. A random
-    split it can only draw afresh: that one has the source "regenerated", and is refused
-    when `regenerate` is false.
+    SCAN's come from the official files if they can be had, else from the grammar. That gives a
+    rule-based split exactly, but for the order of its lines. A random split it can only draw
+    afresh: that one has the source "regenerated", and is refused when `regenerate` is false.
+
+    >>> len(cg.load_split("addprim_jump").test)
+    7706
     """
     check_name(name)
+    if name in LATER_SPLITS:
+        return load_later(name)
     try:
         train, test = [read_examples(fetch(file)) for file in official_files(name)]
         split = Split(name, train, test, "official")

@@ -1,5 +1,6 @@
 """Picking a seed and a checkpoint of a run without its test actions."""
 
+import warnings
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
@@ -8,8 +9,9 @@ import numpy as np
 
 from compgen_utils.analysis.pool import Scores
 from compgen_utils.analysis.regret import pick
-from compgen_utils.io.errors import unknown
+from compgen_utils.io.errors import InputWarning, unknown
 from compgen_utils.runs.run import Run
+from compgen_utils.runs.summary import unfinished_note
 from compgen_utils.scan import Example
 from compgen_utils.selection.criteria import CRITERIA, RunEvidence
 from compgen_utils.selection.on_weights import NotApplicableError
@@ -76,6 +78,11 @@ def select(run: Run, criterion: str | None = None, *, validation: Sequence[Examp
                 return f"swaps label {count:,} of the {size:,} test commands, under half"
         return None if measured(name)[evidence.alive].any() else "it scores every checkpoint 0"
 
+    if run.unfinished:
+        warnings.warn(unfinished_note(run.unfinished), InputWarning, stacklevel=2)
+    if validation and criterion in CRITERIA and not str(criterion).startswith("validation"):
+        message = f"the validation examples have no effect on the criterion {criterion}"
+        warnings.warn(message, InputWarning, stacklevel=2)
     if criterion is None and (validation or run.has_dev):
         criterion = "validation_accuracy"
     if criterion is None:

@@ -8,8 +8,8 @@ import numpy as np
 
 from compgen_utils.io.errors import InputError, unknown
 from compgen_utils.scan import Example
-from compgen_utils.seq2seq.corpus import UNSEEN, Pairs, Tokens, Vocabulary, matches
-from compgen_utils.seq2seq.engines import Predictor
+from compgen_utils.seq2seq.corpus import UNSEEN, Pairs, Tokens, Vocabulary
+from compgen_utils.seq2seq.engines import Predictor, fits
 from compgen_utils.seq2seq.weights import Weights, learned
 from compgen_utils.seq2seq.word_classes import Swap, find_swaps, pseudo_labels
 
@@ -114,8 +114,7 @@ class Probes:
         return engine.loss(weights, self._validation.take(rows))
 
     def validation_accuracy(self, engine: Predictor, weights: Weights) -> float:
-        source, target = self._validation
-        return float(matches(engine.decode(weights, source).actions, target).mean())
+        return float(fits(engine, weights, self._validation).mean())
 
     def consistency(self, engine: Predictor, weights: Weights) -> float:
         """How often a swap in a test command swaps just its two actions in the model's answer."""

@@ -101,10 +101,10 @@ def matches(actions: Ids, target: Ids) -> NDArray[np.bool_]:
     return np.asarray(same & ~actions[:, width:].any(axis=1) & ~target[:, width:].any(axis=1))
 
 
-def similar_lengths(ids: Ids) -> list[NDArray[np.intp]]:
+def similar_lengths(ids: Ids, size: int = _READING_BATCH) -> list[NDArray[np.intp]]:
     """The rows in groups that need little padding."""
     rows = np.argsort(np.count_nonzero(ids, axis=1), kind="stable")
-    return [rows[start : start + _READING_BATCH] for start in range(0, len(rows), _READING_BATCH)]
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
 def batches(

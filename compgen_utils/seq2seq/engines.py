@@ -4,8 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
-from compgen_utils.seq2seq.corpus import Decoded, Ids, Pairs
+import numpy as np
+from numpy.typing import NDArray
+
+from compgen_utils.io.progress import waiting
+from compgen_utils.seq2seq.corpus import Decoded, Ids, Pairs, matches, similar_lengths
 from compgen_utils.seq2seq.weights import Floats, State, Weights
+
+_PART = 1536  # commands decoded between signs of progress; whole batches of every engine
 
 
 @dataclass(frozen=True)
@@ -57,3 +63,21 @@ class Network(Learner, Protocol):
         self, weights: Weights, batch: Pairs, seed: int, step: int
     ) -> tuple[float, Weights]:
         """The training loss and its gradient, under the dropout of `seed` at `step`."""
+
+
+def fits(engine: Predictor, weights: Weights, pairs: Pairs) -> NDArray[np.bool_]:
+    """Which examples are answered exactly, by the engine's short cut if it has one."""
+    if hasattr(engine, "fits"):
+        return np.asarray(engine.fits(weights, pairs))
+    return matches(engine.decode(weights, pairs.source).actions, pairs.target)
+
+
+def decode_all(engine: Predictor, weights: Weights, source: Ids, progress: bool = True) -> Decoded:
+    """`engine.decode`, with a progress bar if it takes long."""
+    parts = similar_lengths(source, _PART)
+    if len(parts) < 2 or not progress:
+        return engine.decode(weights, source)
+    shown = waiting(parts, f"answering {len(source):,} commands")
+    found = [engine.decode(weights, source[rows]) for rows in shown]
+    order = np.argsort(np.concatenate(parts))
+    return Decoded(*(np.concatenate(each)[order] for each in zip(*found, strict=True)))

@@ -12,8 +12,15 @@ from compgen_utils.seq2seq.family import Family
 from compgen_utils.seq2seq.recursive.family import Recursive
 from compgen_utils.seq2seq.settings import Settings
 from compgen_utils.seq2seq.systematic.family import Systematic
+from compgen_utils.seq2seq.transformer.family import Transformers
 
-FAMILIES: tuple[Family[Any], ...] = (Attention(), Systematic(), Recursive(), Custom())
+FAMILIES: tuple[Family[Any], ...] = (
+    Attention(),
+    Systematic(),
+    Recursive(),
+    Transformers(),
+    Custom(),
+)
 
 LOOKS = {model: look for family in FAMILIES for model, look in family.models.items()}
 ALL_MODELS = tuple(model for model in LOOKS if model != CUSTOM)

@@ -73,6 +73,22 @@ def cross_entropy(logits: Tensor, target: Tensor) -> Tensor:
     return total / len(target)
 
 
+class Stepper:
+    """A batch in mid-decoding. Any module can be run again on all that it has written so far."""
+
+    def __init__(self, module: nn.Module, source: Tensor) -> None:
+        self._module, self._source, self._previous = module, source, source[:, :0]
+
+    def logits(self, action: Tensor) -> Tensor:
+        """(batch, actions) for the step after `action`."""
+        self._previous = torch.cat([self._previous, action[:, None]], dim=1)
+        logits: Tensor = self._module(self._source, self._previous)[:, -1]
+        return logits
+
+    def keep(self, going: Tensor) -> None:
+        self._source, self._previous = self._source[going], self._previous[going]
+
+
 class ModuleEngine:
     """Trains one seed at a time, so the module may use any layer and draw random numbers."""
 
@@ -193,19 +209,23 @@ class ModuleEngine:
                 right[rows] &= ~wrong.any(dim=1).cpu().numpy()
         return np.asarray(right)
 
+    def _stepper(self, module: nn.Module, source: Tensor) -> Stepper:
+        return Stepper(module, source)
+
     def decode(self, weights: Weights, source: Ids) -> Decoded:
         out = Decoded.blank(len(source), self._config.max_actions)
         with self.reading(weights) as module:
             for rows in similar_lengths(source):
                 words = self._source(source[rows])
-                previous = torch.full_like(words[:, :1], END)
+                stepper, action = self._stepper(module, words), torch.full_like(words[:, 0], END)
                 for step in range(self._config.max_actions):
-                    certainty, action = module(words, previous)[:, -1].log_softmax(-1).max(-1)
+                    certainty, action = stepper.logits(action).log_softmax(-1).max(-1)
                     out.actions[rows, step] = action.cpu().numpy()
                     out.log_probability[rows] += certainty.cpu().numpy()
                     going = action != END  # only unfinished rows go on
                     if not going.any():
                         break
-                    rows, words = rows[going.cpu().numpy()], words[going]
-                    previous = torch.cat([previous, action[:, None]], dim=1)[going]
+                    if not going.all():
+                        rows, action = rows[going.cpu().numpy()], action[going]
+                        stepper.keep(going)
         return out

@@ -98,7 +98,7 @@ TOP = "premise,hypothesis,label\n"
         ("title\npremise;label\na;neutral", "line 2: no column named 'hypothesis' or 'sentence2'"),
         ("a,b,neutral", "line 1: no column named 'premise'"),
         ("premise,hypothesis,label,Label\n", "line 1: more than one column is named 'label'"),
-        (TOP + "a, ,neutral", "line 2: in the hypothesis, a sentence is empty"),
+        (TOP + "a, ,neutral", "no labelled pairs.*empty or over 200 words: 1"),
         (TOP + "a, then b,c,neutral", "line 2: expected 3 fields but found 4; quote"),
         (TOP + "a", "line 2: expected 3 fields but found 1"),
         (TOP + '"a,b,neutral\nc,d,neutral', "line 2: a quotation mark is unclosed"),

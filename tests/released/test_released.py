@@ -124,7 +124,8 @@ def test_old_modules_behave_as_modules(monkeypatch):
 
     from compgen_utils.runs import training
 
-    monkeypatch.setattr(compgen_utils.seeds.training, "SAVE_EVERY", 1)
+    monkeypatch.setattr(training, "SAVE_EVERY", 2)  # to have it put back
+    compgen_utils.seeds.training.SAVE_EVERY = 1
     assert training.SAVE_EVERY == 1
     assert b"compgen_utils.seeds" in cloudpickle.dumps(compgen_utils.seeds)  # sent to a worker
     names = {}

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from compgen_utils.io.errors import InputError
 from compgen_utils.scan import Example, interpret
-from compgen_utils.scan.predictions import read_predictions
+from compgen_utils.scan.predictions import read_answers
+from compgen_utils.scan.reference import Reference
 
 TEST = [Example(tuple(c.split()), interpret(c)) for c in ("jump left", "walk", "run twice")]
 ANSWERS = (("I_TURN_LEFT", "I_JUMP"), (), ("I_RUN",))
@@ -34,11 +35,15 @@ FORMS = {
 }
 
 
+def tokens(path, test):
+    return tuple(tuple(text.split()) for text in read_answers(path, Reference(test)).texts)
+
+
 @pytest.fixture
 def read(tmp_path):
     def answers(text, test=TEST, name="p.txt", encoding="utf-8"):
         (tmp_path / name).write_bytes(text.encode(encoding))
-        return read_predictions(tmp_path / name, test).answers
+        return tokens(tmp_path / name, test)
 
     return answers
 
@@ -74,7 +79,6 @@ def test_chatter_is_a_wrong_answer_and_keeps_its_line(read):
         ("IN: walk OUT: A\nIN: jump left OUT: A\n", "no answer for the test command 'run twice'"),
         ("IN: walk OUT: A\nIN: walk OUT: B\n", "line 2: .*'walk' has another answer on line 1"),
         ("IN: walk OUT: A\nIN: look OUT: B\n", "line 2: the command 'look' is not in the test"),
-        ("JUMP\n" + "WALK " * 501 + "\nRUN\n", "line 2: .*limit of 500"),
     ],
     ids=lambda value: value[:20],
 )
@@ -90,4 +94,4 @@ answers = st.lists(st.sampled_from(["I_JUMP", "I_RUN", "oops"]), max_size=3).map
 def test_blank_lines_never_shift_an_answer(tmp_path_factory, given_answers, surplus, end):
     path = tmp_path_factory.getbasetemp() / "answers.txt"
     path.write_bytes(("".join(" ".join(a) + end for a in given_answers) + end * surplus).encode())
-    assert read_predictions(path, TEST).answers == given_answers
+    assert tokens(path, TEST) == given_answers

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from compgen_utils.compute.simd import zeros
 from compgen_utils.seq2seq.attention.fused import entry
@@ -11,7 +12,7 @@ from compgen_utils.seq2seq.attention.fused.cell import NO_DROPOUT
 from compgen_utils.seq2seq.attention.fused.layout import Layout, Workspace
 from compgen_utils.seq2seq.attention.settings import AttentionSettings
 from compgen_utils.seq2seq.attention.weights import initial_weights, shapes
-from compgen_utils.seq2seq.corpus import ABSENT, PAD, Decoded, Ids, Pairs
+from compgen_utils.seq2seq.corpus import ABSENT, PAD, Decoded, Ids, Pairs, matches, similar_lengths
 from compgen_utils.seq2seq.randomness import dropout_key, step_key
 from compgen_utils.seq2seq.weights import Floats, State, Weights
 
@@ -121,6 +122,18 @@ class FusedEngine:
         return self._read(entry.LOSS, weights, pairs)
 
     def decode(self, weights: Weights, source: Ids) -> Decoded:
-        out = Decoded.blank(len(source), self._config.max_actions)
+        return self._greedy(weights, source, self._config.max_actions)
+
+    def _greedy(self, weights: Weights, source: Ids, limit: int) -> Decoded:
+        out = Decoded.blank(len(source), limit)
         self._read(entry.DECODE, weights, Pairs(source, np.zeros((len(source), 1), np.int32)), out)
         return out
+
+    def fits(self, weights: Weights, pairs: Pairs) -> NDArray[np.bool_]:
+        """Which rows `decode` would get right. An answer is not followed past its target's end."""
+        right = np.zeros(len(pairs.source), bool)
+        for rows in similar_lengths(pairs.target, 32 * _READING_BATCH):
+            source, target = pairs.take(rows)
+            limit = min(np.count_nonzero(target, axis=1).max() + 1, self._config.max_actions)
+            right[rows] = matches(self._greedy(weights, source, limit).actions, target)
+        return right

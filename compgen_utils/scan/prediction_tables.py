@@ -1,0 +1,142 @@
+"""Where a table of predictions has its header and its answers, which are never the references."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from compgen_utils.io import tables
+from compgen_utils.io.errors import InputError
+from compgen_utils.io.tables import Column, Header
+from compgen_utils.scan import columns as names
+from compgen_utils.scan import layouts
+from compgen_utils.scan.layouts import Lines, Table
+from compgen_utils.scan.reference import Reference
+
+_OPTION = "--columns [COMMAND,]ANSWER"
+_NOT_TEXT = re.compile(r"\s*([-+]?[\d.]+(e[-+]?\d+)?|true|false|nan)?\s*", re.IGNORECASE)
+
+
+def find_table(file: Lines, reference: Reference, wanted: Sequence[Column]) -> Table | None:
+    """The file as a delimited table, if it is one: an answer may hold commas or tabs too."""
+    file, stated = layouts.without_separator_line(file)
+    is_header = partial(_is_header, file, reference)
+    if table := layouts.headed_table(file, stated or tables.DELIMITERS, wanted, is_header):
+        return table
+    if stated:
+        return layouts.delimited_table(file, stated)
+    for layout, delimiter in layouts.DELIMITERS.items():
+        with suppress(InputError):
+            head = Lines(file.path, file.head())
+            rows = [row for _, row in layouts.delimited_table(head, delimiter).rows]
+            wide = [row for row in rows if len(row) > 1]
+            # In lower case "jump" is a command and an answer, so it is no sign of a table.
+            commands = any(
+                reference.command(cell) in reference.right
+                and {*reference.answer(cell).split()} - reference.actions
+                for row in wide
+                for cell in row
+            )
+            promised = layout in file.suffixes or any(str(each) != "1" for each in wanted)
+            if not commands and not (promised and wide == rows and any(x[1].strip() for x in wide)):
+                continue
+            break
+    else:
+        return None
+    return layouts.delimited_table(file, delimiter)
+
+
+def _is_header(file: Lines, reference: Reference, header: Header) -> bool:
+    def is_data(text: str) -> bool:
+        cells = text.split(header.delimiter)
+        return any(reference.command(cell) in reference.right for cell in cells)
+
+    answers = names.named_columns(header.names)[1]
+    above = [line for line in file.lines[: header.line - 1] if line.strip()]
+    if not answers or any(map(is_data, (*above, file.lines[header.line - 1]))):
+        return False
+    if any(names.is_plain(header.names[at]) and len(header.names[at]) > 1 for at in answers):
+        return not any({*reference.answer(line).split()} <= reference.actions for line in above)
+    return not above and not reference.acts(" ".join(header.names))
+
+
+def choose_columns(
+    table: Table, reference: Reference, wanted: Sequence[Column]
+) -> tuple[int | None, int]:
+    """The places of the commands, if the table has them, and of the model's answers."""
+    if len(given := table.places(wanted, _OPTION)) == 2:
+        return given[0], given[1]
+    answer = given[0] if given else None
+    columns = [at for at in range(table.width) if at != answer]
+    found = [at for at in columns if _holds_commands(table, reference, at)]
+    named = names.find_columns(table.names, predicted=True)[0]
+    if answer is not None:
+        return (named if named in found else found[0] if found else None), answer
+    if not table.names and table.width <= 2:
+        return (None, 0) if table.width < 2 else (1, 0) if found == [1] else (0, 1)
+    command = named if named is not None and (named in found or not found) else None
+    if command is None:
+        command = next((at for at in found if not _is_answer(table, at)), None)
+    if not table.names or (answer := _answers(table, reference, command)) is None:
+        raise table.refusal("cannot tell which of the COLUMNS holds the model's answers", _OPTION)
+    return command, answer
+
+
+def _is_answer(table: Table, at: int) -> bool:
+    return at in names.named_columns(table.names)[1]
+
+
+def _holds_commands(table: Table, reference: Reference, at: int) -> bool:
+    cells = table.column(at)
+    return 2 * sum(reference.command(cell) in reference.right for cell in cells) > len(cells)
+
+
+def _answers(table: Table, reference: Reference, command: int | None) -> int | None:
+    """The one column that can be the model's, going by the names and then by the contents."""
+    left = [at for at, name in enumerate(table.names) if at != command]
+    left = [at for at in left if not names.is_bookkeeping(table.names[at])] or left
+    if named := [at for at in left if names.is_prediction(table.names[at])]:
+        texts = [at for at in named if _is_text(table, at)] or named
+        if len(texts) > 1:
+            return None
+        left = [*texts, *(at for at in left if at not in named and _acts(table, reference, at))]
+        left = [at for at in left if at in texts or not _is_answer(table, at)]
+    left = [at for at in left if _is_text(table, at) or _acts(table, reference, at)] or left
+    models = [at for at in left if not names.is_reference(table.names[at])]
+    likely = [at for at in models if _is_answer(table, at) or _acts(table, reference, at)]
+    if len(left) == 1:  # alone, unless it is named as the reference, and is
+        return left[0] if models or not _all_right(table, reference, command, left[0]) else None
+    if not likely:  # no other column holds answers, so a "target" that is not right is the model's
+        likely = [at for at in left if _acts(table, reference, at)]
+        if any(not names.is_category(table.names[at]) for at in models):
+            return None
+    if len(likely) != 1:
+        return None
+    if _all_right(table, reference, command, likely[0]) and likely[0] not in named:
+        # A perfect model, or the reference beside a model that says nothing recognisable.
+        others = [at for at in left if at != likely[0] and not names.is_category(table.names[at])]
+        if likely[0] not in models or not all(
+            at not in models and _all_right(table, reference, command, at) for at in others
+        ):
+            return None
+    return likely[0]
+
+
+def _is_text(table: Table, at: int) -> bool:
+    """Whether it holds more than numbers. A column of blanks may be a model that said nothing."""
+    cells = table.column(at)
+    flags = table.is_json and all(isinstance(row[at], bool) for _, row in table.rows[:1])
+    return not flags and not (any(cells) and all(map(_NOT_TEXT.fullmatch, cells)))
+
+
+def _acts(table: Table, reference: Reference, at: int) -> bool:
+    return any(map(reference.acts, table.column(at)))
+
+
+def _all_right(table: Table, reference: Reference, command: int | None, at: int) -> bool:
+    """Whether it agrees with the test set on all its rows, or all but a few as a copy might."""
+    right = reference.answers
+    if command is not None:
+        right = [reference.right.get(reference.command(x), "") for x in table.column(command)]
+    pairs = zip(table.column(at), right, strict=False)
+    return sum(reference.answer(cell) == answer for cell, answer in pairs) >= 0.99 * len(table.rows)

@@ -1,0 +1,150 @@
+"""The network, with a layer norm before each block, and decoding that keeps earlier steps' keys.
+
+Absolute positions are sinusoids added to the embeddings. Relative ones are Shaw et al.'s (2018):
+self-attention adds a learned vector for each distance to the key.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import cast
+
+import torch
+from torch import Tensor, nn
+
+from compgen_utils.seq2seq.corpus import PAD
+from compgen_utils.seq2seq.module_engine import ModuleEngine, Stepper
+from compgen_utils.seq2seq.transformer.settings import TransformerSettings
+
+MAX_DISTANCE = 16  # positions further apart than this look alike
+
+
+class Attention(nn.Module):
+    def __init__(self, config: TransformerSettings, relative: bool) -> None:
+        super().__init__()
+        units, self.heads = config.units, config.heads
+        self.query, self.out = nn.Linear(units, units), nn.Linear(units, units)
+        self.key_value = nn.Linear(units, 2 * units)
+        self.distance = (
+            nn.Embedding(2 * MAX_DISTANCE + 1, units // self.heads) if relative else None
+        )
+
+    def memory(self, x: Tensor) -> Tensor:
+        """Keys and values, as (batch, 2, heads, length, units of a head)."""
+        both: Tensor = self.key_value(x).unflatten(-1, (2, self.heads, -1))
+        return both.permute(0, 2, 3, 1, 4)
+
+    def forward(self, x: Tensor, memory: Tensor, hidden: Tensor | None) -> Tensor:
+        """`x` is at the last positions of `memory`, and may not see those that are `hidden`."""
+        query = self.query(x).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        query = query * query.shape[-1] ** -0.5
+        scores = query @ memory[:, 0].mT  # (batch, heads, queries, keys)
+        if self.distance is not None:
+            places = torch.arange(memory.shape[3], device=x.device)
+            apart = (places - places[-x.shape[1] :, None]).clamp(-MAX_DISTANCE, MAX_DISTANCE)
+            by_distance = query @ self.distance.weight.T
+            scores = scores + by_distance.gather(-1, (apart + MAX_DISTANCE).expand_as(scores))
+        if hidden is not None:
+            scores = scores.masked_fill(hidden, -torch.inf)
+        read: Tensor = self.out((scores.softmax(-1) @ memory[:, 1]).transpose(1, 2).flatten(2))
+        return read
+
+
+class Layer(nn.Module):
+    def __init__(self, config: TransformerSettings, decoder: bool) -> None:
+        super().__init__()
+        units = config.units
+        self.own = Attention(config, config.positions == "relative")
+        self.cross = Attention(config, False) if decoder else None
+        self.feed = nn.Sequential(
+            nn.Linear(units, 2 * units), nn.ReLU(), nn.Linear(2 * units, units)
+        )
+        self.norms = nn.ModuleList(nn.LayerNorm(units) for _ in range(2 + decoder))
+        self.drop = nn.Dropout(config.dropout)
+
+    def forward(
+        self,
+        x: Tensor,
+        hidden: Tensor | None,
+        command: tuple[Tensor, Tensor] | None = None,
+        with_past: Callable[[Tensor], Tensor] = lambda memory: memory,
+    ) -> Tensor:
+        """A decoder's layer also gets its memory of the `command`, and which of it is padding."""
+        normed = self.norms[0](x)
+        x = x + self.drop(self.own(normed, with_past(self.own.memory(normed)), hidden))
+        if self.cross and command:
+            x = x + self.drop(self.cross(self.norms[1](x), *command))
+        out: Tensor = x + self.drop(self.feed(self.norms[-1](x)))
+        return out
+
+
+class Transformer(nn.Module):
+    def __init__(self, config: TransformerSettings, words: int, actions: int) -> None:
+        super().__init__()
+        units, self.absolute = config.units, config.positions == "absolute"
+        self.words, self.actions = nn.Embedding(words, units), nn.Embedding(actions, units)
+        self.encoder = nn.ModuleList(Layer(config, False) for _ in range(config.layers))
+        self.decoder = nn.ModuleList(Layer(config, True) for _ in range(config.layers))
+        self.encoded = nn.LayerNorm(units)
+        self.output = nn.Sequential(nn.LayerNorm(units), nn.Linear(units, actions))
+
+    def placed(self, x: Tensor, first: int = 0) -> Tensor:
+        if not self.absolute:
+            return x
+        places, unit = (torch.arange(size, device=x.device) for size in x.shape[1:])
+        angles = (first + places[:, None]) * 10_000 ** -(unit // 2 * 2 / x.shape[2])
+        return x + torch.where(unit % 2 == 0, angles.sin(), angles.cos())
+
+    def encode(self, source: Tensor) -> tuple[list[Tensor], Tensor]:
+        """Each decoder layer's memory of the command, and where that is padding."""
+        x, padding = self.placed(self.words(source)), (source == PAD)[:, None, None]
+        for layer in self.encoder:
+            x = layer(x, padding)
+        x = self.encoded(x)
+        return [cast(Attention, layer.cross).memory(x) for layer in self.decoder], padding
+
+    def forward(self, source: Tensor, previous: Tensor) -> Tensor:
+        (memories, padding), x = self.encode(source), self.placed(self.actions(previous))
+        later = torch.ones(x.shape[1], x.shape[1], dtype=torch.bool, device=x.device).triu(1)
+        for layer, memory in zip(self.decoder, memories, strict=True):
+            x = layer(x, later, (memory, padding))
+        logits: Tensor = self.output(x)
+        return logits
+
+
+class _Remembering(Stepper):
+    """Runs only the newest position at each step."""
+
+    def __init__(self, model: Transformer, source: Tensor, limit: int) -> None:
+        self._model, self._step = model, 0
+        memories, self._padding = model.encode(source)
+        self._commands = [memory.contiguous() for memory in memories]
+        self._past = [x.new_empty(*x.shape[:3], limit, x.shape[4]) for x in memories]
+
+    def _with_past(self, past: Tensor, memory: Tensor) -> Tensor:
+        past[:, :, :, self._step : self._step + 1] = memory
+        return past[:, :, :, : self._step + 1]
+
+    def logits(self, action: Tensor) -> Tensor:
+        x = self._model.placed(self._model.actions(action[:, None]), self._step)
+        for layer, memory, past in zip(
+            self._model.decoder, self._commands, self._past, strict=True
+        ):
+            x = layer(x, None, (memory, self._padding), partial(self._with_past, past))
+        self._step += 1
+        logits: Tensor = self._model.output(x[:, 0])
+        return logits
+
+    def keep(self, going: Tensor) -> None:
+        self._padding, self._commands = self._padding[going], [x[going] for x in self._commands]
+        for at, past in enumerate(self._past):
+            kept = past[going, :, :, : self._step]
+            self._past[at] = past[: len(kept)]
+            self._past[at][:, :, :, : self._step] = kept
+
+
+class TransformerEngine(ModuleEngine):
+    def __init__(self, config: TransformerSettings, sizes: tuple[int, int], device: str) -> None:
+        super().__init__(config, partial(Transformer, config, *sizes), device)
+
+    def _stepper(self, module: nn.Module, source: Tensor) -> Stepper:
+        return _Remembering(cast(Transformer, module), source, self._config.max_actions)
