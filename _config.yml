@@ -20,6 +20,7 @@ bibtex_bibfiles: [book/references.bib]
 sphinx:
   extra_extensions:
     - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
     - sphinx-mathjax-offline  # MathJax from a package, in place of a CDN
   local_extensions:
     sphinx_api: tools

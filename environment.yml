@@ -24,6 +24,7 @@ dependencies:
   - lazy-loader>=0.3
   - platformdirs>=3
   - pooch>=1.8
+  - psutil>=5.9
   - safetensors>=0.4
   - threadpoolctl>=3.1
   - tqdm>=4.66

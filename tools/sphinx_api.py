@@ -1,7 +1,6 @@
-"""A Sphinx extension that makes signatures short, and shows a docstring's examples as code."""
+"""A Sphinx extension that makes signatures short."""
 
 import re
-from itertools import pairwise
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -20,7 +19,6 @@ _SHORTER = {
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("autodoc-process-signature", _shorten)
     app.connect("doctree-read", _shorten_properties)
-    app.connect("autodoc-process-docstring", _mark_examples)
     return {"parallel_read_safe": True}
 
 
@@ -36,11 +34,3 @@ def _shorten_properties(app: Sphinx, tree: Any) -> None:
     for node in list(tree.findall(desc_annotation)):
         if node.astext().startswith(": ndarray["):
             node.replace_self(desc_annotation(text=": ndarray"))
-
-
-def _mark_examples(app: Sphinx, *event: Any) -> None:
-    """An indented block after a colon is code, which reStructuredText marks with two colons."""
-    lines = event[-1]
-    for row, (blank, block) in enumerate(pairwise(lines[1:])):
-        if lines[row].endswith(":") and not blank and block.startswith(" "):
-            lines[row] += ":"

@@ -27,11 +27,16 @@ def category_rows(
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """The predictions of several seeds of one model on one task.
+    """The predictions of several `seeds` of one `model` on one task, at each of `steps`.
 
-    An answer is stored as its index in `answers`, which is sorted by number of actions
-    and then alphabetically. A pool may hold only a sample of the test commands;
-    `accuracy` always refers to all `test_size` of them.
+    `predictions` (seeds, checkpoints, commands) and `truth` hold indices into `answers`, which is
+    sorted by number of actions and then alphabetically. `commands` may be only a sample; `accuracy`
+    always refers to all `test_size`. It and `train_accuracy` are (seeds, checkpoints). `categories`
+    gives each category's rows, and `label` is for captions. A pool from files has the `columns`
+    that were read, and any `doubts` about their form.
+
+    >>> run.pool().predictions.shape
+    (2, 2, 4)
     """
 
     label: str  # live or recorded, data, model and size; shown beside every figure

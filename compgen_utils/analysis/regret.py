@@ -37,9 +37,15 @@ def pick(scores: ArrayLike) -> tuple[int, int]:
 def judge(
     scores: ArrayLike, accuracy: ArrayLike, resamples: int = 1000, *, seed: int = 0
 ) -> Judgement:
-    """Rank correlation and regret. A seed is resampled with all its checkpoints and their scores.
+    """How well a criterion's `scores` choose by `accuracy`: rank correlation and regret.
 
-    Each resample has its own oracle. A checkpoint without a score ranks last.
+    Both are (seeds, checkpoints). For the intervals, seeds are drawn `resamples` times, from
+    `seed`, with all their checkpoints. Each resample has its own oracle. A checkpoint without a
+    score ranks last.
+
+    >>> accuracy = np.array([[0.1, 0.2], [0.4, 0.3]])
+    >>> cg.judge(-accuracy, accuracy).accuracy
+    0.1
     """
     from scipy.stats import rankdata
 

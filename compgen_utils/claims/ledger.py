@@ -26,9 +26,13 @@ def _judge(claim: Claim) -> dict[str, Any]:
 
 
 def ledger(recorded: Recorded | None = None) -> list[dict[str, Any]]:
-    """What `compgen claims --json` prints. An open end of a band is None.
+    """What `compgen claims --json` prints, for the book's results or for those `recorded`.
 
-    A claim whose study is not in the folder has no result of ours, and is `unclear`.
+    An open end of a band is None. A claim whose study is missing has no result of ours, and is
+    `unclear`.
+
+    >>> cg.ledger(cg.Recorded("an empty folder"))[0]["verdict"]
+    'unclear'
     """
     recorded = recorded or Recorded()
     parts = (kliegl_xu, even_odd, nli, cbow)

@@ -10,7 +10,9 @@ from compgen_utils.io.errors import InputError, unknown
 
 
 def bench(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The benchmark: scan or cbow.")],
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="The benchmark: scan, cbow or workbench.")
+    ],
     compiled: Annotated[
         bool, typer.Option("--compile/--no-compile", help="For scan: try torch.compile too.")
     ] = True,
@@ -25,17 +27,24 @@ def bench(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Time our SCAN engines beside plain PyTorch, or our CBOW beside gensim's. Takes minutes."""
+    """Time our engines beside PyTorch, CBOW beside gensim, or select beside training.
+
+    Each takes minutes.
+    """
     if data not in (None, "official"):
         raise unknown("data", data, ["official"])
     if name == "cbow":
         from compgen_utils.benchmarks import cbow
 
         result, show = cbow.benchmark(preset or "book", data, threads), _print_cbow
-    elif name != "scan":
-        raise unknown("benchmark", name, ["scan", "cbow"])
+    elif name not in ("scan", "workbench"):
+        raise unknown("benchmark", name, ["scan", "cbow", "workbench"])
     elif (threads, preset, data) != (None, None, None):
-        raise InputError("--threads, --preset and --data are for the cbow benchmark, not scan")
+        raise InputError(f"--threads, --preset and --data are for the cbow benchmark, not {name}")
+    elif name == "workbench":
+        from compgen_utils.benchmarks import workbench
+
+        result, show = workbench.benchmark(), _print_workbench
     else:
         from compgen_utils.benchmarks import scan
 
@@ -44,6 +53,13 @@ def bench(
         print(json.dumps(result, indent=1))
     else:
         show(result)
+
+
+def _print_workbench(result: dict[str, Any]) -> None:
+    for size in result["sizes"]:
+        print(f"{size['train']:,} training and {size['test']:,} test examples of {result['data']}")
+        for name, cost in size["costs"].items():
+            print(f"  {name:20} {cost['seconds']:7.1f} s {cost['megabytes']:7,.0f} MB")
 
 
 def _print_cbow(result: dict[str, Any]) -> None:

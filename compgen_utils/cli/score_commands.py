@@ -54,8 +54,6 @@ def score(
     elif test and not split:
         examples, categories = read_categorised(test, test_columns, "--test-columns")
         data, name = Split(test.name, (), examples, categories=categories), test.name
-        if any(test.samefile(file) for file in files if file.exists()) and not columns:
-            print(f"compgen: {test} is scored as predictions for itself", file=sys.stderr)
     else:
         raise InputError("give either --split or --test")
     ordered: list[object] = []
@@ -74,6 +72,8 @@ def score(
         from compgen_utils.display.report import write_report
 
         write_report(pool, html, names)
+    if test and not columns and any(map(test.samefile, files)):
+        print(f"compgen: {test} is the test file, and is scored as predictions", file=sys.stderr)
     print_summary(summarise(pool) | {"files": dict(enumerate(names))}, as_json)
 
 

@@ -16,7 +16,11 @@ def may_have_gpu() -> bool:
 
 
 def resolve(device: str) -> str:
-    """`auto` is CUDA where there is a GPU, else the CPU. Any other device must be here."""
+    """The `device` to use: `auto` is CUDA if there is a GPU. Any other must be here.
+
+    >>> cg.resolve("cpu")
+    'cpu'
+    """
     if device == "cpu":
         return device
     import torch

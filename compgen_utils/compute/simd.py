@@ -252,3 +252,15 @@ def tanh(x: Any) -> Any:
 @kernel
 def sigmoid(x: Any) -> Any:
     return tanh(x * 0.5) * 0.5 + 0.5
+
+
+@kernel
+def exp(x: Any) -> Any:
+    """For x of 0 or less, to within 1e-5 of its value or 3e-9: the 64th power of a series."""
+    x = _clamp(x, -20.0, 0.0) * (1 / 64)
+    y = _like(x, 1.0)
+    for power in range(6, 0, -1):
+        y = y * x * (1 / power) + 1.0
+    for _ in range(6):
+        y = y * y
+    return y

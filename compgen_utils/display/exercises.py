@@ -7,7 +7,12 @@ from contextlib import contextmanager
 
 @contextmanager
 def check(name: str) -> Iterator[None]:
-    """Run the assertions in a `with` block, and print the verdict on the exercise `name`."""
+    """Run the assertions in a `with` block, and print the verdict on the exercise `name`.
+
+    >>> with cg.check("Exercise 1"):
+    ...     assert 1 + 1 == 2
+    Exercise 1 is correct.
+    """
     try:
         yield
     except NotImplementedError:

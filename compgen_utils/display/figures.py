@@ -19,6 +19,9 @@ def show(figure: Figure, caption: str, alt: str) -> None:
 
     The caption says what is drawn and from which data. `alt` says what the figure looks
     like, for a reader who cannot see it.
+
+    >>> cg.show(cg.plot_learning(run), caption=run.label, alt="Three panels of curves.")
+    {...}
     """
     if not caption.strip() or not alt.strip():
         raise ValueError("a figure needs both a caption and alt text")
@@ -35,7 +38,11 @@ def show(figure: Figure, caption: str, alt: str) -> None:
 
 
 def show_table(table: pd.DataFrame, caption: str) -> None:
-    """Display `table` with a plain-text caption that says where its numbers come from."""
+    """Display `table` with a plain-text `caption` that says where its numbers come from.
+
+    >>> cg.show_table(cg.error_table(run), run.label)
+    <...>
+    """
     display(
         HTML(f'{table.to_html()}<p class="compgen-caption"><em>{html.escape(caption)}</em></p>')
     )

@@ -19,7 +19,11 @@ from compgen_utils.studies.scan.results import Recorded
 
 
 def mean_sem(scores: ArrayLike) -> str:
-    """Such as "14.0 ± 2.8", in percent."""
+    """The mean of `scores` and its standard error, in percent.
+
+    >>> cg.mean_sem([0.1, 0.3])
+    '20.0 ± 10.0'
+    """
     values = 100 * np.asarray(scores)
     return f"{values.mean():.1f}" + (f" ± {sem(values):.1f}" if len(values) > 1 else "")
 
@@ -34,7 +38,12 @@ def _strips(axes: Axes, rows: Mapping[str, ArrayLike], colours: Sequence[str]) -
 def plot_strips(
     rows: Mapping[str, ArrayLike], models: Sequence[str] | None = None, label: str = "test accuracy"
 ) -> Figure:
-    """A row of seeds for each name, with their mean and SEM. `models` gives the rows' colours."""
+    """For each name in `rows`, its seeds' scores with their mean and SEM.
+
+    `models` gives the rows' colours, and `label` names the axis.
+
+    >>> figure = cg.plot_strips({"Luong": run.accuracy[:, -1]}, models=["luong"])
+    """
     figure, axes = plt.subplots(figsize=(7, 0.8 + 0.36 * len(rows)))
     _strips(axes, rows, [COLOURS.get(model, COLOURS["ptr-luong"]) for model in models or rows])
     axes.set_xlabel(label)

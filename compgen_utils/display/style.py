@@ -20,7 +20,11 @@ def short(action: str) -> str:
 
 
 def brief(actions: Sequence[str], most: int = 7) -> str:
-    """An answer for a table's cell."""
+    """`actions` in short names for a table's cell, cut off after about `most`.
+
+    >>> cg.brief(cg.interpret("jump left"))
+    'LTURN JUMP'
+    """
     rest = f" … ({len(actions)} in all)" if len(actions) > most else ""
     return " ".join(map(short, actions[:most])) + rest or "(nothing)"
 

@@ -27,7 +27,10 @@ def source(code: Any) -> Markdown:
 
 
 def plot_learning(*runs: Run, own: Run | None = None) -> Figure:
-    """Training loss, training accuracy and test accuracy, with a line for each seed."""
+    """The loss and both accuracies of `runs`, a line a seed. `own` is drawn as the reader's.
+
+    >>> figure = cg.plot_learning(run)
+    """
     figure, (loss, train, test) = plt.subplots(1, 3, figsize=(8, 3), sharex=True)
     named = [(run, NAMES[run.config.model], COLOURS[run.config.model]) for run in runs]
     for run, name, colour in named + ([(own, "your cell", OTHER_COLOUR)] if own else []):
@@ -52,7 +55,10 @@ def plot_learning(*runs: Run, own: Run | None = None) -> Figure:
 
 
 def plot_attention(maps: Mapping[str, Map]) -> Figure:
-    """A heat map for each title: a column for each word, and a row for each decoder step."""
+    """A heat map for each title in `maps`, of a translation: words across, and steps down.
+
+    >>> figure = cg.plot_attention({"seed 0": run.translate("jump twice")})
+    """
     steps = min(_MOST_STEPS, max(len(attention) for _, _, attention in maps.values()))
     size = (0.9 + 2.0 * len(maps), 1.6 + 0.22 * steps)
     apart = {"wspace": 0.09}  # or a map's actions seem to label its neighbour's rows

@@ -27,6 +27,11 @@ class Model:
     `encode` turns (numbers, width) digits into (numbers, units), for inputs and targets alike.
     `network(x, weights)` maps (seeds, numbers, units) to the same shape, and the loss is taken
     there. `decode` reads that output as (seeds, numbers) whole numbers.
+
+    `l2` weighs a penalty on the weights, `dropout` is the share of inputs dropped, and `sam` the
+    radius of sharpness-aware steps.
+
+    >>> model = cg.even_odd.Model(cg.even_odd.MODELS["SLP"].network, l2=0.01)
     """
 
     network: Callable[[Tensor, Weights], Tensor]

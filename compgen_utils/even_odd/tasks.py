@@ -14,7 +14,11 @@ MAX_LISTED_WIDTH = 10  # of a task that lists every number, all of which make on
 
 
 def digits(numbers: Iterable[int], width: int = 5) -> Tensor:
-    """(numbers, width) binary digits as we write them, with the units digit last."""
+    """`numbers` as (numbers, `width`) binary digits, with the units digit last.
+
+    >>> cg.even_odd.digits([6], width=3).tolist()
+    [[1.0, 1.0, 0.0]]
+    """
     top = 2 ** check_count("the width", width, 1, MAX_WIDTH) - 1
     values = [check_count(f"a number of {width} digits", value, 0, top) for value in numbers]
     column = torch.tensor(values, dtype=torch.int64)[:, None]
@@ -22,13 +26,23 @@ def digits(numbers: Iterable[int], width: int = 5) -> Tensor:
 
 
 def number(bits: Tensor) -> Tensor:
-    """The number that each row of binary digits spells."""
+    """The number that each row of `bits` spells.
+
+    >>> cg.even_odd.number(cg.even_odd.digits([6])).tolist()
+    [6.0]
+    """
     return bits.double() @ 2.0 ** torch.arange(bits.shape[-1], dtype=torch.float64).flip(0)
 
 
 @dataclass(frozen=True)
 class Task:
-    """Read a number in `width` binary digits, and write `factor` times it in as many."""
+    """Read a number in `width` binary digits, and write `factor` times it in as many.
+
+    `train` and `test` are the numbers to read.
+
+    >>> cg.even_odd.Task(width=2, train=(0, 2), test=(1, 3)).factor
+    1
+    """
 
     width: int
     train: tuple[int, ...]
@@ -51,6 +65,9 @@ def withhold(places: Iterable[int] = (0,), width: int = 5, factor: int = 1) -> T
 
     Place 0 is the units digit, so the defaults give Marcus's task. With a `factor`, inputs
     gain as many leading zeros as the answers need. `width` is at most 10.
+
+    >>> len(cg.even_odd.withhold(places=(0, 1)).train)
+    8
     """
     numbers = range(2 ** check_count("the width", width, 2, MAX_LISTED_WIDTH))
     fixed = {check_count("a fixed digit's place", place, 0, width - 1) for place in places}

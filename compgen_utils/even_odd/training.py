@@ -32,7 +32,13 @@ class Answers(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Trained:
-    """Many seeds of one model. `history[epoch][name]` is a (seeds, ...) tensor of weights."""
+    """The `seeds` of one `model` on one `task`, as `train` gives them.
+
+    `history[epoch][name]` is a (seeds, ...) tensor of weights.
+
+    >>> len(cg.even_odd.train(cg.even_odd.MODELS["SLP"], seeds=range(2), epochs=5).seeds)
+    2
+    """
 
     model: Model
     task: Task
@@ -84,10 +90,12 @@ def train(
     epochs: int = 1000,
     device: str = "cpu",
 ) -> Trained:
-    """Train up to 200 seeds, an epoch being one step on all the training numbers.
+    """Train up to 200 `seeds` of `model` on `task`, for `epochs` steps on all its numbers.
 
-    Up to rounding, a seed's result does not depend on which others are trained beside it.
-    Whichever device they trained on, the weights come back on the CPU.
+    Up to rounding, a seed's result does not depend on which others are trained beside it. Whichever
+    `device` they trained on, the weights come back on the CPU.
+
+    >>> trained = cg.even_odd.train(cg.even_odd.MODELS["CONV"], seeds=range(2), epochs=5)
     """
     chosen, device = _listed(seeds), resolve(device)
     epochs = check_count("epochs", epochs, 1, MAX_EPOCHS)

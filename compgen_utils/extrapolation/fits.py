@@ -41,7 +41,12 @@ def _rows(x: Floats) -> Floats:
 
 
 def plane(x: Floats, y: Floats) -> Curve:
-    """Linear regression."""
+    """Linear regression of `y` on `x`, as a function.
+
+    >>> x, y = cg.extrapolation.noisy_wave()
+    >>> cg.extrapolation.plane(x, y)(x).shape
+    (30,)
+    """
     x, y = checked(x, y)
     model = LinearRegression().fit(_rows(x), y)
     return lambda queries: np.asarray(model.predict(_rows(queries)))
@@ -61,7 +66,12 @@ def smoother(x: Floats, y: Floats, bandwidth: float = BANDWIDTH) -> Curve:
 
 
 def polynomial(x: Floats, y: Floats, degree: int = DEGREE) -> Curve:
-    """The least-squares polynomial in one input."""
+    """The least-squares polynomial of this `degree` from one input `x` to `y`.
+
+    >>> x, y = cg.extrapolation.noisy_wave()
+    >>> cg.extrapolation.polynomial(x, y, degree=3)(x).shape
+    (30,)
+    """
     x, y = checked(x, y, degree + 1)
     if x.ndim != 1 or degree < 0:
         raise InputError("a polynomial needs one-dimensional inputs and a degree of at least 0")
@@ -69,7 +79,14 @@ def polynomial(x: Floats, y: Floats, degree: int = DEGREE) -> Curve:
 
 
 def spline(x: Floats, y: Floats, smoothing: float = SMOOTHING) -> Curve:
-    """A cubic smoothing spline in one input. Beyond the data it is straight, by definition."""
+    """A cubic spline from one input `x` to `y`, whose bends cost `smoothing`.
+
+    Beyond the data it is straight, by definition.
+
+    >>> x, y = cg.extrapolation.noisy_wave()
+    >>> cg.extrapolation.spline(x, y)(x).shape
+    (30,)
+    """
     x, y = checked(x, y, 5)
     if x.ndim != 1 or len(np.unique(x)) < len(x):
         raise InputError("a spline needs one-dimensional inputs, no two of them equal")
@@ -150,5 +167,10 @@ def train_network(x: Floats, y: Floats, seed: int = 0) -> Fit:
 
 
 def forest_and_network(x: Floats, y: Floats, seed: int = 0) -> dict[str, Fit]:
-    """The two models that depend on a seed, by the names that the book gives them."""
+    """The two models that depend on a `seed`, fitted to `x` and `y`, by their names in the book.
+
+    >>> x, y = cg.extrapolation.noisy_wave()
+    >>> len(cg.extrapolation.forest_and_network(x, y))
+    2
+    """
     return {"random forest": grow_forest(x, y, seed), "sigmoid network": train_network(x, y, seed)}

@@ -11,6 +11,11 @@ QUERIES = np.linspace(-0.5, 1.5, 101)  # the data lie between 0 and 1
 
 
 class Kernel(NamedTuple):
+    """A model's `prediction` at each query, and the `weights` (queries, points) behind it.
+
+    >>> nearest = cg.extrapolation.Kernel(np.ones(3), weights=np.eye(3))
+    """
+
     prediction: Floats  # (queries,)
     weights: Floats  # (queries, training points)
 
@@ -20,7 +25,13 @@ def wave(x: Floats) -> Floats:
 
 
 def noisy_wave(seed: int = 0, points: int = 30) -> tuple[Floats, Floats]:
-    """One input drawn from each of `points` equal parts of [0, 1], with noise of SD 0.1."""
+    """One input drawn from each of `points` equal parts of [0, 1], and a sine with noise.
+
+    The noise has an SD of 0.1, and `seed` decides both.
+
+    >>> [len(part) for part in cg.extrapolation.noisy_wave(points=8)]
+    [8, 8]
+    """
     rng = np.random.default_rng(seed)
     x = (np.arange(points) + rng.uniform(0.1, 0.9, points)) / points
     return x, wave(x) + rng.normal(0, 0.1, points)

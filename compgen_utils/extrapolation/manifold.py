@@ -23,7 +23,12 @@ def bearing(points: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Arc:
-    """Training points on `degrees` of the unit circle, and test points `distance` off it."""
+    """Training `points` on `degrees` of the unit circle, and test points `distance` off it.
+
+    `noise` is the SD of what is added in training.
+
+    >>> half = cg.extrapolation.Arc(degrees=180)
+    """
 
     degrees: float = 270
     distance: float = 0.5

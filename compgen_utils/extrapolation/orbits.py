@@ -43,7 +43,10 @@ BEYOND = {
 
 
 def planets() -> tuple[Floats, Floats]:
-    """The sizes and periods of the orbits out to Saturn's."""
+    """The sizes and periods of the orbits out to Saturn's.
+
+    >>> sizes, periods = cg.extrapolation.planets()
+    """
     sizes, periods = np.array([(orbit.size, orbit.period) for orbit in KNOWN.values()]).T
     return sizes, periods
 
@@ -61,7 +64,10 @@ def power_law(x: Floats, y: Floats) -> Curve:
 
 
 def exponential(x: Floats, y: Floats) -> Curve:
-    """y = c exp(k x), fitted as a line through the logarithm of y."""
+    """y = c exp(k x), fitted as a line through `x` and the logarithm of `y`.
+
+    >>> fit = cg.extrapolation.exponential(*cg.extrapolation.planets())
+    """
     line = plane(x, _log(y))
     return lambda queries: np.exp(line(queries))
 

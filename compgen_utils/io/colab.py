@@ -9,6 +9,9 @@ def lasting_folder(name: str) -> Path:
 
     Colab asks permission to mount the Drive. Pass the folder to `sweep` as `out`, and after a
     disconnection run the same cells again: only what is missing is trained.
+
+    >>> cg.lasting_folder("jump").name
+    'jump'
     """
     if "google.colab" not in sys.modules:
         return Path("runs", name)

@@ -6,7 +6,12 @@ from numbers import Integral, Real
 
 
 class InputError(ValueError):
-    """Something the user supplied cannot be used. The message names the cause."""
+    """Something the user supplied cannot be used. The message names the cause.
+
+    >>> cg.sem([])
+    Traceback (most recent call last):
+    compgen_utils.io.errors.InputError: scores must hold one number for each seed, not shape (0,)
+    """
 
 
 class InputWarning(UserWarning):

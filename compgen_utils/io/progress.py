@@ -16,5 +16,7 @@ def waiting(items: Iterable[Item], what: str, total: int | None = None) -> Itera
     """The items, with a bar that appears only if going through them takes over two seconds."""
     from tqdm import tqdm
 
-    bar: Iterable[Item] = tqdm(items, what, total, delay=2, mininterval=min(pace(), 3), leave=False)
+    bar: Iterable[Item] = tqdm(
+        items, what, total, delay=2, mininterval=min(pace(), 10), leave=False
+    )
     return bar

@@ -43,7 +43,12 @@ def probabilities(model: DAM, pairs: Encoded) -> Probabilities:
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """A trained DAM or S-DAM, with its vocabulary and its dev accuracy after each epoch."""
+    """A trained `model`, with its `vocabulary`, `config`, and `dev_accuracy` after each epoch.
+
+    >>> classifier.save("dam.safetensors")
+    >>> cg.nli.Classifier.load("dam.safetensors")[0].config == classifier.config
+    True
+    """
 
     model: DAM = field(repr=False)
     vocabulary: Vocabulary = field(repr=False)

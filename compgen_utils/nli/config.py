@@ -66,7 +66,11 @@ PRESETS = {
 
 
 def configure(preset: str, model: str = "dam", **changes: Any) -> Config:
-    """A preset's settings for `model`, with any of them changed."""
+    """The settings of `model` at `preset`, with any of them replaced by `changes`.
+
+    >>> cg.nli.configure("quick", "s-dam", epochs=4).epochs
+    4
+    """
     if preset not in PRESETS:
         raise unknown("preset", preset, PRESETS)
     for name in changes.keys() - Config.__dataclass_fields__.keys():

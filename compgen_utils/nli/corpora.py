@@ -47,7 +47,11 @@ def load_corpus(preset: str, data: str | None = None) -> Corpus:
 
 
 def corpus_in_reach(preset: str) -> Corpus:
-    """For a chapter: real pairs if they are here or can be fetched, else synthetic ones."""
+    """The pairs of a `preset`: real ones if they are here or can be fetched, else synthetic.
+
+    >>> len(cg.nli.corpus_in_reach("smoke").train)
+    600
+    """
     return in_reach(load_corpus, preset, nli.SNLI)
 
 

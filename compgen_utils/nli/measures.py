@@ -28,6 +28,11 @@ def share(hits: NDArray[np.bool_]) -> float:
 
 
 class Answers(NamedTuple):
+    """Probabilities for pairs read `forwards` and `backwards`, with their `labels`.
+
+    >>> answers = cg.nli.Answers.of(classifier, cg.nli.corpus_in_reach("smoke").test)
+    """
+
     forwards: Probabilities  # (pairs, 3)
     backwards: Probabilities  # with premise and hypothesis swapped
     labels: NDArray[np.int64]  # of the pairs forwards

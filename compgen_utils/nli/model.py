@@ -17,7 +17,10 @@ Both = tuple[Tensor, Tensor]  # the premise's and the hypothesis's
 
 
 class PlainHead(nn.Module):
-    """Equation 2: one softmax over the three labels."""
+    """Equation 2: the layers `t`, which give `units` numbers, then one softmax over the labels.
+
+    >>> head = cg.nli.PlainHead(torch.nn.Linear(16, 8), units=8)
+    """
 
     def __init__(self, t: nn.Module, units: int) -> None:
         super().__init__()
@@ -50,7 +53,13 @@ def two_layers(inputs: int, units: int, dropout: nn.Module) -> nn.Module:
 
 
 class DAM(nn.Module):
-    """`vectors` is (words, embedding). Sentences are (batch, length) of word numbers."""
+    """The network of a `config`, on word `vectors` (words, embedding), with any `head`.
+
+    Sentences are (batch, length) of word numbers.
+
+    >>> isinstance(classifier.model, cg.nli.DAM)
+    True
+    """
 
     def __init__(self, config: Config, vectors: Tensor, head: Head | None = None) -> None:
         super().__init__()

@@ -29,6 +29,12 @@ def _word(is_ascii: bool) -> re.Pattern[str]:
 
 
 class Pair(NamedTuple):
+    """A `premise`, a `hypothesis`, and their `label` if they have one.
+
+    >>> cg.nli.Pair("It is shut.", "It is open.", "contradiction").swapped().premise
+    'It is open.'
+    """
+
     premise: str
     hypothesis: str
     label: str | None = None

@@ -30,9 +30,11 @@ def train(
     head: Head | None = None,
     device: str = "auto",
 ) -> Classifier:
-    """The model as it stood after its best epoch on dev. The test set is never scored.
+    """Train one `seed` of `config` on `corpus`, and keep its best epoch on dev.
 
-    `head` replaces the model's own.
+    The test set is never scored. `head` replaces the model's own, and `device` is as in `sweep`.
+
+    >>> model = cg.nli.train(cg.nli.corpus_in_reach("smoke"), cg.nli.configure("smoke", "s-dam"))
     """
     seed = check_count("the seed", seed, 0, 2**32 - 1)
     device, vocabulary = resolve(device), Vocabulary.of(corpus, config)

@@ -58,16 +58,28 @@ def _fill(template: str, parts: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
 
 
 class GrammarError(InputError):
-    """A command is not in the language. The message gives the place and the words that fit."""
+    """A command is not in the language. The message gives the place and the words that fit.
+
+    >>> issubclass(cg.GrammarError, cg.InputError)
+    True
+    """
 
 
 def parse(command: str) -> Phrase:
-    """The parse tree of a command, in any case and with any spacing."""
+    """The parse tree of a `command`, in any case and with any spacing.
+
+    >>> len(cg.parse("jump twice and walk").parts)
+    2
+    """
     return _Parser(command.lower().split()).command()
 
 
 def interpret(command: str) -> tuple[str, ...]:
-    """The actions that a command stands for."""
+    """The actions that a `command` of SCAN stands for.
+
+    >>> cg.interpret("jump twice")
+    ('I_JUMP', 'I_JUMP')
+    """
     return parse(command).actions
 
 
@@ -131,7 +143,11 @@ def clauses() -> tuple[Phrase, ...]:
 
 @cache
 def all_examples() -> tuple[Example, ...]:
-    """Every command of the language with its actions, in alphabetical order."""
+    """Every command of the language with its actions, in alphabetical order.
+
+    >>> len(cg.all_examples())
+    20910
+    """
     pairs = product(clauses(), repeat=2)
     joined = [Phrase(f"x {word} y", pair) for pair in pairs for word in CONJUNCTIONS]
     return tuple(sorted(Example(phrase.words, phrase.actions) for phrase in (*clauses(), *joined)))

@@ -11,9 +11,12 @@ Predicate = Callable[[Example], bool]
 
 
 def contains(pattern: str) -> Predicate:
-    """A test of whether an example's command has these words in a row.
+    """A test of whether an example's command has the words of `pattern` in a row.
 
     `walk|run` or `(walk|run)` stands for either word, and `*` for any one word.
+
+    >>> sum(map(cg.contains("jump * thrice and walk twice"), cg.all_examples()))
+    2
     """
     slots = re.sub(r"\s*\|\s*", "|", re.sub(r"[()\[\]]", " ", pattern.lower())).split()
     if not slots:
@@ -30,12 +33,13 @@ def contains(pattern: str) -> Predicate:
 def hold_out(rule: str | Predicate, *, primitive: str | None = None, name: str = "custom") -> Split:
     """Test on the commands that `rule` picks, and train on the rest.
 
-    `rule` is a pattern for `contains`, or a function from an example to true or false.
-    `primitive` is a command that stays in training, repeated to make up a tenth of it:
+    `rule` is a pattern for `contains`, or a function from an example to true or false. `primitive`
+    is a command that stays in training, repeated to make up a tenth of it. `name` is for captions.
 
-        hold_out("around right")
-        hold_out(lambda example: len(example.command) > 7)
-        hold_out("run", primitive="run")
+    >>> split = cg.hold_out("around right")
+    >>> split = cg.hold_out(lambda example: len(example.command) > 7)
+    >>> len(cg.hold_out("run", primitive="run").test)
+    7706
     """
     withheld = contains(rule) if isinstance(rule, str) else rule
     kept = None

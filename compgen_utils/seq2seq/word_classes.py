@@ -22,7 +22,11 @@ def exchange(tokens: Tokens, a: str, b: str) -> Tokens:
 
 
 def tied_actions(train: Examples) -> dict[str, set[str]]:
-    """For each word that has any, the actions that occur in exactly the same training examples."""
+    """For each word that has any, the actions that occur in exactly the same `train` examples.
+
+    >>> cg.tied_actions(cg.load_split("colours").train)["dax"]
+    {'RED'}
+    """
     with_word, with_action = defaultdict(set), defaultdict(set)
     for row, (command, actions) in enumerate(train):
         for word in command:
@@ -123,9 +127,12 @@ def _blanked(command: Tokens, actions: Tokens, lexicon: dict[str, str]) -> tuple
 
 
 def find_classes(examples: Examples) -> list[WordClass]:
-    """Words are in one class if they fill the same blank of some example, in command and answer.
+    """Classes of words that fill the same blank of one of `examples`, in command and answer.
 
     A class is dropped if two examples differ only in its members and yet are answered differently.
+
+    >>> cg.find_classes(cg.load_split("colours").train)[0]["dax"]
+    'RED'
     """
     from scipy.cluster.hierarchy import DisjointSet
 

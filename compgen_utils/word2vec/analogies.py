@@ -29,7 +29,11 @@ class Question(NamedTuple):
 
 
 def read_questions(path: str | Path) -> tuple[Question, ...]:
-    """Lines of four words, under headings such as `: family`."""
+    """The lines of four words in the file at `path`, under headings such as `: family`.
+
+    >>> _ = Path("questions.txt").write_text(": family\\nman woman king queen\\n")
+    >>> questions = cg.word2vec.read_questions("questions.txt")
+    """
     section, questions = "all", []
     for number, line in enumerate(read_lines(path), start=1):
         words = re.findall(r'[^\s,;"]+', normal(line))
@@ -92,7 +96,13 @@ def _answers(unit: NDArray[np.float32], rows: NDArray[np.intp]) -> NDArray[np.in
 
 
 def evaluate(vectors: Vectors, questions: Sequence[Question], cap: int = CAP) -> Report:
-    """Score `vectors` on the questions whose four words are among the `cap` most frequent."""
+    """Score `vectors` on those `questions` whose four words are among the `cap` commonest.
+
+    >>> _ = Path("questions.txt").write_text(": family\\nman woman king queen\\n")
+    >>> vectors = cg.word2vec.Vectors(("man", "woman", "king", "queen"), np.eye(4, dtype="f4"))
+    >>> cg.word2vec.evaluate(vectors, cg.word2vec.read_questions("questions.txt")).accuracy
+    1.0
+    """
     cap = min(check_count("cap", cap, 1, 10**9), len(vectors.words))
     asked = [[vectors.index.get(normal(word), cap) for word in each[1:]] for each in questions]
     rows = np.array(asked, np.intp).reshape(-1, 4)

@@ -112,7 +112,11 @@ def _number(pieces: Iterable[str], name: str, limit: int | None) -> tuple[list[s
 def from_text(
     text: str | Iterable[str], name: str = "your text", min_count: int = 5, limit: int | None = None
 ) -> Corpus:
-    """The corpus of a string, or of consecutive pieces of one; see `read_corpus`."""
+    """The corpus of a `text`, or of its pieces. `name`, `min_count`, `limit`: see `read_corpus`.
+
+    >>> len(cg.word2vec.from_text(" ".join("abcdefghijklmnopqrstuvwxyz" * 50)).words)
+    26
+    """
     check_count("min_count", min_count, 1, 10**9)
     if limit is not None:
         check_count("limit", limit, 1, MAX_BYTES)
@@ -144,10 +148,14 @@ def from_text(
 def read_corpus(
     path: str | Path, name: str | None = None, min_count: int = 5, limit: int | None = None
 ) -> Corpus:
-    """The corpus in a text file, plain or packed, or its first `limit` words.
+    """The corpus in the text file at `path`, plain or packed, or its first `limit` words.
 
-    A word is a run of letters and digits in any script, put in lower case. Words that occur
-    fewer than `min_count` times are dropped.
+    A word is a run of letters and digits in any script, put in lower case. Words that occur fewer
+    than `min_count` times are dropped. `name` is for captions.
+
+    >>> _ = Path("text.txt").write_text(" ".join("abcdefghijklmnopqrstuvwxyz" * 50))
+    >>> len(cg.word2vec.read_corpus("text.txt").ids)
+    1300
     """
     path = Path(path).expanduser()
     if limit is None and path.is_file() and path.stat().st_size > MAX_BYTES:

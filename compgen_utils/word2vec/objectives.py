@@ -59,9 +59,14 @@ def kernel_step(model: Model, examples: Examples) -> dict[str, kernel.Floats]:
 def disagreement(
     model: str, score: Callable[..., Tensor], objective: Callable[[Tensor], Tensor] = loss
 ) -> float:
-    """How far the kernel's step for `model` is from autograd's on `score`, as a share of it.
+    """How far the kernel's step for `model` is from autograd's, as a share of it.
 
-    Both take one step on four positions, from the same random weights.
+    Autograd differentiates `objective` of `score`. Both take one step on four positions, from the
+    same random weights.
+
+    >>> from compgen_utils.word2vec import objectives
+    >>> cg.word2vec.disagreement("linear", objectives.linear) < 1e-3
+    True
     """
     config, rng = Config(model=model, dimensions=20), np.random.default_rng(0)
     words = rng.permutation(BLOCK + config.negatives).astype(np.int32)

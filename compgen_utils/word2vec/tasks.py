@@ -52,5 +52,8 @@ def load_task(preset: str, data: str | None = None) -> Task:
 
 
 def task_in_reach(preset: str) -> Task:
-    """For a chapter: real text if it is here or can be fetched, else synthetic text."""
+    """The text of a `preset`: real if it is here or can be fetched, else synthetic.
+
+    >>> task = cg.word2vec.task_in_reach("smoke")
+    """
     return in_reach(load_task, preset, text.TEXT8)

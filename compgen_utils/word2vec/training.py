@@ -26,12 +26,20 @@ class DivergedError(InputError):
 
 
 def count_threads(threads: int | None) -> int:
-    """`threads` itself, or by default one a core, up to 16."""
+    """`threads` itself, or by default one a core, up to 16.
+
+    >>> cg.word2vec.count_threads(2)
+    2
+    """
     return min(cpu_count(), 16) if threads is None else check_count("threads", threads, 1, 1024)
 
 
 def suited_to(corpus: Corpus) -> dict[str, Any]:
-    """Settings for a text of any length: a short one is thinned less, and read more often."""
+    """Settings for a `corpus` of any length: a short one is thinned less, and read more often.
+
+    >>> corpus = cg.word2vec.from_text(" ".join("abcdefghijklmnopqrstuvwxyz" * 50))
+    >>> settings = cg.word2vec.suited_to(corpus)
+    """
     size = len(corpus.ids)
     return {
         "passes": min(50, max(3, 20_000_000 // size)),
@@ -49,11 +57,16 @@ def train(
     progress: bool = True,
     **settings: Any,
 ) -> Model:
-    """Train "linear" or "broken-stick" CBOW on the CPU. `settings` are fields of `Config`.
+    """Train one `seed` of the `model` "linear" or "broken-stick" on `corpus`, on the CPU.
 
-    On one thread, a seed gives exactly the same weights each time. More threads (the default is
-    one a core) write to the weights without waiting for each other, so no two runs are the same.
-    With `checkpoint`, the weights go to that file after each pass, and the same call resumes.
+    `settings` are fields of `Config`. On one thread, a seed gives exactly the same weights each
+    time. More `threads` (the default is one a core) write to the weights without waiting for each
+    other, so no two runs are the same. With `checkpoint`, the weights go to that file after each
+    pass, and the same call resumes. `progress` draws a bar.
+
+    >>> corpus = cg.word2vec.from_text(" ".join("abcdefghijklmnopqrstuvwxyz" * 50))
+    >>> cg.word2vec.train(corpus, dimensions=8, passes=1, sample=0).vectors.values.shape
+    (26, 8)
     """
     names = [field.name for field in fields(Config)]
     for name in settings.keys() - names:

@@ -18,7 +18,10 @@ CAP = 30_000  # analogies are asked and answered among this many of the most fre
 
 @dataclass(frozen=True, eq=False)
 class Vectors:
-    """A vector for each word, from the most frequent word to the rarest."""
+    """A row of `values` for each of `words`, from the most frequent to the rarest.
+
+    >>> vectors = cg.word2vec.Vectors(("up", "down"), np.eye(2, dtype="f4"))
+    """
 
     words: tuple[str, ...] = field(repr=False)
     values: NDArray[np.float32] = field(repr=False)  # (words, dimensions)

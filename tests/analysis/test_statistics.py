@@ -15,6 +15,7 @@ from compgen_utils.analysis.statistics import (
     expected_best,
     flip_rate,
     mean_interval,
+    p_value,
     sem,
     spread_within,
 )
@@ -46,7 +47,9 @@ def test_equal_scores_give_an_interval_of_no_width():
 @pytest.mark.parametrize("confidence", [0.8, 0.95])
 def test_the_interval_for_coin_flips_has_the_binomial_quantiles(confidence):
     expected = np.array(stats.binom.interval(confidence, 200, 0.3)) / 200
-    assert mean_interval([1] * 60 + [0] * 140, confidence) == pytest.approx(expected, abs=0.0051)
+    assert mean_interval([1] * 60 + [0] * 140, confidence, seed=0) == pytest.approx(
+        expected, abs=0.0051
+    )
 
 
 def test_difference_interval_matches_scipy():
@@ -55,7 +58,23 @@ def test_difference_interval_matches_scipy():
     reference = stats.bootstrap(
         (a, b), lambda a, b, axis: a.mean(axis) - b.mean(axis), method="percentile", rng=rng
     )
-    assert difference_interval(a, b) == pytest.approx(reference.confidence_interval, abs=0.004)
+    found = difference_interval(a, b, resamples=10_000)
+    assert found == pytest.approx(tuple(reference.confidence_interval), abs=0.004)
+    welch = stats.ttest_ind(a, b, equal_var=False)
+    assert difference_interval(a, b, 0.9) == pytest.approx(tuple(welch.confidence_interval(0.9)))
+    assert p_value(a, b) == pytest.approx(welch.pvalue)
+    assert mean_interval(a) == pytest.approx(tuple(stats.ttest_1samp(a, 0).confidence_interval()))
+
+
+@pytest.mark.parametrize("seeds", [3, 5, 10])
+@pytest.mark.parametrize("shape", [(20, 20), (2, 8)], ids=["symmetric", "skewed"])
+def test_95_percent_intervals_cover_the_truth(seeds, shape):
+    rng, mean = np.random.default_rng(0), shape[0] / sum(shape)
+    studies = rng.beta(*shape, (2000, 2, seeds))
+    means = np.array([mean_interval(a) for a, _ in studies]) - mean
+    gaps = np.array([difference_interval(a, (b + mean) / 2) for a, b in studies])  # unequal spread
+    for low, high in (means.T, gaps.T):
+        assert 0.92 <= np.mean((low <= 0) & (high >= 0)) <= 0.98
 
 
 @quick

@@ -245,7 +245,7 @@ def check_draws(explorer, pair, draws):
             assert_equal(text, "needs 2 seeds")
             continue
         # The browser resamples with its own generator, so its ends are only near Python's.
-        inner, outer = (statistics.mean_interval(drawn, level) for level in (0.935, 0.965))
+        inner, outer = (statistics.mean_interval(drawn, level, seed=0) for level in (0.935, 0.965))
         low, high = fractions([text])
         assert outer[0] - ROUNDING <= low <= inner[0] + ROUNDING, (text, inner, outer)
         assert inner[1] - ROUNDING <= high <= outer[1] + ROUNDING, (text, inner, outer)

@@ -67,7 +67,7 @@ def test_an_interrupt_exits_cleanly(compgen, monkeypatch, tmp_path):
 
 def test_data_says_what_is_missing(compgen, no_data):
     splits = json.loads(compgen("data", "--json")[1])["splits"]
-    assert tuple(splits) == SPLITS
+    assert tuple(splits) == (*SPLITS, "mcd1", "mcd2", "mcd3", "cogs", "colours")
     assert (splits["length"]["source"], splits["simple"]["source"]) == ("grammar", "missing")
 
 

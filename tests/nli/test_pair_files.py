@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import unicodedata
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +12,7 @@ from compgen_utils.io.errors import InputError
 from compgen_utils.nli import pair_files
 from compgen_utils.nli.glove import read_vectors
 from compgen_utils.nli.pair_files import read_pairs
-from compgen_utils.nli.pairs import LABELS, Pair
+from compgen_utils.nli.pairs import LABELS, Pair, tokenise
 
 PAIRS = (
     Pair('A sign, in red, says "stop".', "N/A", "neutral"),
@@ -146,3 +147,41 @@ def test_vectors_prefer_the_lower_case_form_and_skip_tokens_with_spaces(saved):
 def test_bad_vectors_are_named(line, cause, saved):
     with pytest.raises(InputError, match=cause):
         read_vectors(saved(f"a 1 2\n{line}\n"), {"b"})
+
+
+def test_labels_and_columns_are_named_by_the_refusal_and_then_read(saved):
+    rows = [
+        {"a": {"p": x, "h": y}, "y": n}
+        for (x, y, _), n in zip(PAIRS * 2, (1, 2.0, -1, -1), strict=True)
+    ]
+    path, columns = saved(json.dumps(rows, indent=1)), ("a.p", "a.h", "y")
+    with pytest.raises(InputError, match=r"found 'a\.p', 'a\.h', 'y'.*columns="):
+        read_pairs(path)
+    with pytest.raises(InputError, match="labels="):
+        read_pairs(path, columns=columns)
+    for labels in (
+        ["entailment", "neutral", "contradiction"],
+        {1: "neutral", 2: "contradiction", -1: None},
+    ):
+        assert read_pairs(path, columns=columns, labels=labels) == (PAIRS, 2)
+    for rows in (ROWS, ROWS[1:]):
+        assert read_pairs(saved(table(rows)), columns=(1, 2, 3)) == (PAIRS, 2)
+
+
+def test_a_short_row_gives_its_gold_label_and_never_a_rater_s(saved):
+    text = "premise,hypothesis,label1,label2,label3,gold_label\na,b,neutral,entailment\n"
+    text += "c,d,neutral,entailment,contradiction\ne,f,neutral\n"
+    assert read_pairs(saved(text)) == ((Pair("a", "b", "entailment"),), 2)
+
+
+def test_empty_and_over_long_sentences_are_dropped_and_counted(saved):
+    rows = [HEADER, ("a", " ", "neutral"), *PAIRS, ("word " * 201, "b", "neutral")]
+    with pytest.warns(UserWarning, match="words: 2, the first on line 2"):
+        assert read_pairs(saved(table(rows))) == (PAIRS, 2)
+
+
+@pytest.mark.parametrize(
+    "text", ["किताब पढ़ती है", "தமிழ் மொழி", "كَتَبَ الدَّرْسَ", "می\u200cروم", "ọ̀rọ̀ yìí"]
+)
+def test_words_of_any_script_stay_whole(text):
+    assert tokenise(f"{text}.") == unicodedata.normalize("NFKC", text).split()

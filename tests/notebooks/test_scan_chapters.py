@@ -59,7 +59,7 @@ def test_the_pointers(query_and_keys):
 def test_the_statistics():
     names, scores = defined("04_seed_variance"), np.random.default_rng(0).beta(2, 8, 13)
     assert names["sem"](scores) == pytest.approx(statistics.sem(scores))
-    assert names["bootstrap"](scores) == pytest.approx(statistics.mean_interval(scores))
+    assert names["bootstrap"](scores) == pytest.approx(statistics.mean_interval(scores, seed=0))
     assert names["expected_best"](scores, 4) == pytest.approx(statistics.expected_best(scores, 4))
 
 

@@ -38,7 +38,7 @@ def new_verb():
 
 def test_table_1_s_models_are_as_released():
     assert MODELS == ("lstm", "bahdanau", "luong", "ptr-bahdanau", "ptr-luong")
-    assert (*MODELS, *NEW) == ALL_MODELS
+    assert (*MODELS, *NEW, "transformer") == ALL_MODELS
 
 
 @pytest.mark.parametrize("model", NEW)

@@ -63,7 +63,7 @@ def test_a_study_records_what_a_direct_run_gives_and_then_trains_nothing(
     assert "synthetic" in mine.describe(condition)
     monkeypatch.delattr(training.kernel, "descend")
     assert reproduce("table3", "smoke", tmp_path) == printed["accuracy"]
-    with pytest.raises(InputError, match="passes is 1 there and 2 here"):
+    with pytest.raises(InputError, match=r"holds another short.linear.d100"):
         reproduce("table3", "quick", tmp_path, data="synthetic")
 
 

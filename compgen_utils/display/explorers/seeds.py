@@ -14,7 +14,10 @@ from compgen_utils.io.errors import InputError
 
 
 def explore_seeds(pool: Pool | HasPool) -> Explorer:
-    """Pick a checkpoint and a seed, and see its curve, its answers and where it fails."""
+    """Pick a checkpoint and a seed of a `pool` or run, and see its curve and its answers.
+
+    >>> explorer = cg.explore_seeds(run)
+    """
     sample = as_pool(pool).sample(SAMPLE)
     final = sample.accuracy[:, -1]
     return Explorer(
@@ -36,6 +39,8 @@ def explore_lottery(
     `scores` maps two or more models' names to final accuracies (fractions, one for each seed),
     or to pools or runs, whose last checkpoint is used. The first two are compared at the start.
     `label` says where the scores come from; by default it lists the pools' own labels.
+
+    >>> explorer = cg.explore_lottery({"A": [0.1, 0.4], "B": [0.2, 0.5]}, label="made up")
     """
     if not isinstance(scores, Mapping) or len(scores) < 2:
         raise InputError("scores must map the names of at least two models to their accuracies")
@@ -60,7 +65,10 @@ def explore_lottery(
 
 
 def explore_ensemble(pool: Pool | HasPool) -> Explorer:
-    """Choose who votes, see the vote beside its members, and look up one command's votes."""
+    """Choose who of a `pool` or run votes, see the vote beside its members, and look one up.
+
+    >>> explorer = cg.explore_ensemble(run)
+    """
     sample = as_pool(pool).sample(SAMPLE)
     ballots = voters(sample, -1)
     members = (ballots == sample.truth).mean(axis=1)

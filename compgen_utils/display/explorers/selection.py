@@ -19,7 +19,10 @@ from compgen_utils.studies.selection.results import Comparison, sign
 def explore_selection(source: Run | Comparison | Mapping[str, Comparison]) -> Explorer:
     """Choose a criterion, and see every checkpoint's value beside its test accuracy.
 
-    For a run it shows the criteria that need no weights, so that it takes seconds.
+    `source` is a `Comparison` or a run. For a run it shows the criteria that need no weights, so
+    that it takes seconds.
+
+    >>> explorer = cg.explore_selection(run)
     """
     if isinstance(source, Run):
         values = {}

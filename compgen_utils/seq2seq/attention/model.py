@@ -45,9 +45,13 @@ class Progress(NamedTuple):
 
 
 class Seq2Seq(nn.Module):
-    """Commands to actions. `score` is None for the model without attention.
+    """The network of a `config`, from `words` ids to `actions` ids.
 
-    The weights are zeros until a seed's are loaded; `torch_engine.build` does both.
+    `score` and `values` are as in `sweep`; the first is None for the model without attention. The
+    weights are zeros until a seed's are loaded; `torch_engine.build` does both.
+
+    >>> issubclass(cg.seq2seq.Seq2Seq, torch.nn.Module)
+    True
     """
 
     def __init__(

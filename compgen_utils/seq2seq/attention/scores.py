@@ -52,6 +52,13 @@ def read_embeddings(embedded: Tensor, states: Tensor) -> Tensor:
 
 
 def attend(scores: Tensor, values: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
-    """The context (batch, width) and the weights (batch, source) that it was mixed with."""
+    """The context (batch, width) that `scores` mix from `values`, and its weights.
+
+    `scores`, the weights and `present`, which is false at padding, are (batch, source).
+
+    >>> scores, values = torch.zeros(1, 2), torch.tensor([[[1.0], [3.0]]])
+    >>> cg.seq2seq.attend(scores, values, torch.tensor([[True, True]]))[0].item()
+    2.0
+    """
     weights = scores.masked_fill(~present, -torch.inf).softmax(dim=-1)  # padding gets exactly 0
     return (weights[:, :, None] * values).sum(dim=1), weights

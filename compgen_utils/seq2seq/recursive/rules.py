@@ -10,7 +10,11 @@ MAX_WORDS = 200  # a longer command is not parsed, which bounds the depth and th
 
 
 class Rule(NamedTuple):
-    """Such as (0, "twice") and (0, 0): a phrase of this pattern is answered by this template."""
+    """A phrase of this `pattern` is answered by this `template`. Numbers are variables.
+
+    >>> print(cg.seq2seq.Rule((0, "twice"), (0, 0)))
+    x1 twice → x1 x1
+    """
 
     pattern: Symbols
     template: Symbols
@@ -21,7 +25,13 @@ class Rule(NamedTuple):
 
 
 def match(pattern: Symbols, words: Tokens, content: Collection[str]) -> tuple[Tokens, ...] | None:
-    """What each variable stands for: the shortest phrase that fits and holds a `content` word."""
+    """What each variable of `pattern` stands for in `words`.
+
+    That is the shortest phrase that fits and holds a `content` word.
+
+    >>> list(cg.seq2seq.match((0, "twice"), ("jump", "twice"), {"jump"}))
+    [('jump',)]
+    """
     if not pattern:
         return None if words else ()
     head, rest = pattern[0], pattern[1:]

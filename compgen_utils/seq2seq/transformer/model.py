@@ -36,16 +36,16 @@ class Attention(nn.Module):
     def forward(self, x: Tensor, memory: Tensor, hidden: Tensor | None) -> Tensor:
         """`x` is at the last positions of `memory`, and may not see those that are `hidden`."""
         query = self.query(x).unflatten(-1, (self.heads, -1)).transpose(1, 2)
-        query = query * query.shape[-1] ** -0.5
-        scores = query @ memory[:, 0].mT  # (batch, heads, queries, keys)
+        # Added to the scores, which are (batch, heads, queries, keys).
+        bias = None if hidden is None else torch.where(hidden, -torch.inf, 0.0)
         if self.distance is not None:
             places = torch.arange(memory.shape[3], device=x.device)
             apart = (places - places[-x.shape[1] :, None]).clamp(-MAX_DISTANCE, MAX_DISTANCE)
-            by_distance = query @ self.distance.weight.T
-            scores = scores + by_distance.gather(-1, (apart + MAX_DISTANCE).expand_as(scores))
-        if hidden is not None:
-            scores = scores.masked_fill(hidden, -torch.inf)
-        read: Tensor = self.out((scores.softmax(-1) @ memory[:, 1]).transpose(1, 2).flatten(2))
+            scores = query @ self.distance.weight.T * query.shape[-1] ** -0.5
+            scores = scores.gather(-1, (apart + MAX_DISTANCE).expand(*query.shape[:2], -1, -1))
+            bias = scores if bias is None else scores + bias
+        mixed = nn.functional.scaled_dot_product_attention(query, memory[:, 0], memory[:, 1], bias)
+        read: Tensor = self.out(mixed.transpose(1, 2).flatten(2))
         return read
 
 
@@ -112,10 +112,11 @@ class Transformer(nn.Module):
 
 
 class _Remembering(Stepper):
-    """Runs only the newest position at each step."""
+    """Runs only the newest position at each step. Finished rows leave in groups, to save copies."""
 
     def __init__(self, model: Transformer, source: Tensor, limit: int) -> None:
         self._model, self._step = model, 0
+        self._going = torch.arange(len(source), device=source.device)
         memories, self._padding = model.encode(source)
         self._commands = [memory.contiguous() for memory in memories]
         self._past = [x.new_empty(*x.shape[:3], limit, x.shape[4]) for x in memories]
@@ -125,21 +126,24 @@ class _Remembering(Stepper):
         return past[:, :, :, : self._step + 1]
 
     def logits(self, action: Tensor) -> Tensor:
-        x = self._model.placed(self._model.actions(action[:, None]), self._step)
-        for layer, memory, past in zip(
-            self._model.decoder, self._commands, self._past, strict=True
-        ):
+        model, every = self._model, action.new_zeros(len(self._padding), 1)
+        every[self._going, 0] = action
+        x = model.placed(model.actions(every), self._step)
+        for layer, memory, past in zip(model.decoder, self._commands, self._past, strict=True):
             x = layer(x, None, (memory, self._padding), partial(self._with_past, past))
         self._step += 1
-        logits: Tensor = self._model.output(x[:, 0])
+        logits: Tensor = model.output(x[self._going, 0])
         return logits
 
     def keep(self, going: Tensor) -> None:
-        self._padding, self._commands = self._padding[going], [x[going] for x in self._commands]
-        for at, past in enumerate(self._past):
-            kept = past[going, :, :, : self._step]
-            self._past[at] = past[: len(kept)]
-            self._past[at][:, :, :, : self._step] = kept
+        rows = self._going = self._going[going]
+        if len(rows) > 0.75 * len(self._padding):
+            return
+        self._padding, self._commands = self._padding[rows], [x[rows] for x in self._commands]
+        for past in self._past:
+            past[: len(rows), :, :, : self._step] = past[rows, :, :, : self._step]
+        self._past = [past[: len(rows)] for past in self._past]
+        self._going = torch.arange(len(rows), device=rows.device)
 
 
 class TransformerEngine(ModuleEngine):

@@ -29,8 +29,9 @@ class TransformerSettings(GradientSettings):
 
 _SHARED: dict[str, Any] = {"batch": 32, "clip": 1, "learning_rate": 3e-3}
 _SHARED |= {"warmup": 100, "anneal": 1.0, "final_rate": 0.05}
+_MOMENT = {"batch": 8, "steps": 10, "checkpoints": 2, "warmup": 0}
 PRESETS = {
-    "smoke": _SHARED | {"units": 16, "layers": 1, "batch": 8, "steps": 10, "checkpoints": 2},
+    "smoke": _SHARED | {"units": 16, "layers": 1, "heads": 1} | _MOMENT,
     "quick": _SHARED | {"units": 48, "steps": 1500, "checkpoints": 2, "dropout": 0.0},
     "book": _SHARED | {"units": 64, "steps": 6000, "checkpoints": 5},
     "paper": _SHARED | {"layers": 3, "heads": 8, "batch": 128, "learning_rate": 1e-3},

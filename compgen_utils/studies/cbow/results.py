@@ -27,7 +27,11 @@ def excerpt_file(folder: Path, condition: Condition) -> Path:
 
 @dataclass(frozen=True)
 class CbowResults:
-    """The book's results, or those in the `results` folder of a `compgen reproduce`."""
+    """Chapter 9's results: the book's, or those that `compgen reproduce` wrote to `folder`.
+
+    >>> cg.CbowResults().scores(cg.studies.cbow.conditions.table("linear", 100)).shape
+    (3,)
+    """
 
     folder: Path = records.RESULTS
 

@@ -37,9 +37,12 @@ def probabilities_file(folder: Path, model: str, seed: int) -> Path:
 
 @dataclass(frozen=True)
 class NliResults:
-    """The book's results, or those in the `results` folder of a `compgen reproduce`.
+    """Chapter 8's results: the book's, or those that `compgen reproduce` wrote to `folder`.
 
     Arrays have a first axis of seeds. `dam-symmetrised` is `dam`, averaged over both orders.
+
+    >>> cg.NliResults().scores("s-dam").shape
+    (10,)
     """
 
     folder: Path = records.RESULTS

@@ -37,9 +37,12 @@ def finals(
 
 @dataclass(frozen=True)
 class Recorded:
-    """The book's results, or those in the `results` folder of a `compgen reproduce`.
+    """The results on SCAN: the book's, or those that `compgen reproduce` wrote to `folder`.
 
     Scores are final test accuracies, one for each run.
+
+    >>> cg.Recorded().scores("addprim_jump", "luong").shape
+    (10,)
     """
 
     folder: Path = RESULTS

@@ -25,7 +25,9 @@ from compgen_utils.studies.scan.conditions import CONSTANT_RATE, REHEARSAL
 
 FORMAT = 1
 SAMPLE = 300
-_POOL_FIELDS = [each for each in fields(Pool) if each.name != "categories"]
+_POOL_FIELDS = [
+    each for each in fields(Pool) if each.name not in ("categories", "columns", "doubts")
+]
 _RESAMPLES = 100
 _SIZES = (1, 2, 3, 5, 10, 20, 30, 50, 100)
 

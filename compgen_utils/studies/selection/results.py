@@ -29,7 +29,14 @@ def sign(name: str) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Criteria beside the truth, on one pool. Arrays are (seeds, checkpoints)."""
+    """Selection criteria beside the truth, on one pool. `read` gives a recorded one.
+
+    `label`, `model`, `seeds`, `steps` and `accuracy` are the pool's. By criterion, `values` holds
+    arrays (seeds, checkpoints), and `judgements` what `judge` made of them.
+
+    >>> cg.Comparison.read("addprim_jump").values["agreement"].shape
+    (100, 10)
+    """
 
     label: str
     model: str

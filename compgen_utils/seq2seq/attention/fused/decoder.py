@@ -2,9 +2,9 @@
 
 import math
 
-from compgen_utils.compute.simd import kernel
+from compgen_utils.compute.simd import exp, kernel, total
 from compgen_utils.seq2seq.attention.fused import attend, cell
-from compgen_utils.seq2seq.attention.fused.lanes import add_row, clear, copy_row
+from compgen_utils.seq2seq.attention.fused.lanes import LANES, add_row, clear, copy_row, load, splat
 from compgen_utils.seq2seq.attention.fused.layout import NO_ATTENTION, Matrices, Plan, Workspace
 from compgen_utils.seq2seq.attention.fused.products import correlate, multiply
 from compgen_utils.seq2seq.corpus import END, Decoded, Ids
@@ -51,11 +51,25 @@ def _step(
 
 @kernel
 def _largest(x: Floats, row: int, count: int) -> int:
-    best = 0
+    best, largest = 0, x[row, 0]
     for j in range(1, count):
-        if x[row, j] > x[row, best]:
-            best = j
+        if x[row, j] > largest:
+            best, largest = j, x[row, j]
     return best
+
+
+@kernel
+def _log_mass(x: Floats, row: int, count: int, largest: float) -> float:
+    """A row's log-sum-exp. With hundreds of actions, this is most of a narrow model's step."""
+    if count < LANES:
+        return attend.softmax(x, row, count)
+    whole, masses = count - count % LANES, splat(0.0)
+    for j in range(0, whole, LANES):
+        masses += exp(load(x, row, j) - largest)
+    mass = total(masses)
+    for j in range(whole, count):
+        mass += math.exp(x[row, j] - largest)
+    return largest + math.log(mass)
 
 
 @kernel
@@ -136,7 +150,9 @@ def greedy(plan: Plan, w: Matrices, space: Workspace, batch: Ids, out: Decoded) 
             example = batch[slot]
             out.actions[example, t] = action
             chosen = steps.logits[row, action]
-            out.log_probability[example] += chosen - attend.softmax(steps.logits, row, plan.actions)
+            out.log_probability[example] += chosen - _log_mass(
+                steps.logits, row, plan.actions, chosen
+            )
             for i in range(space.words.start[slot + 1] - space.words.start[slot]):
                 if steps.attention[row, i] > 0:
                     out.entropy[example] -= steps.attention[row, i] * math.log(
