@@ -34,7 +34,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
 
 def _fill(app: Sphinx, name: str, source: list[str]) -> None:
     makers = (claims, benchmark, cbow_benchmark, cbow_scaling, presets, fit, lottery, commands)
-    tables = {maker.__name__: maker for maker in (*makers, verdicts)}
+    tables = {maker.__name__: maker for maker in (*makers, verdicts, workbench_benchmark)}
     source[0] = re.sub(r"<!-- table: (\w+) -->", lambda mark: tables[mark[1]](), source[0])
 
 
@@ -115,6 +115,14 @@ def benchmark() -> str:
         f"\n\nMeasured on {result['hardware']}, whose product rate was "
         f"{result['product_gflops']:.0f} GFLOP/s, with {_libraries(result)}."
     )
+
+
+def workbench_benchmark() -> str:
+    result = json.loads((BENCHMARKS / "workbench.json").read_bytes())
+    sizes, cell = result["sizes"], "{seconds:.1f} s, {megabytes:,.0f} MB"
+    header = ["Command", *("{train:,} training, {test:,} test".format(**size) for size in sizes)]
+    rows = ([name, *(cell.format(**x["costs"][name]) for x in sizes)] for name in sizes[0]["costs"])
+    return f"{_table(header, rows)}\n\nMeasured on {result['hardware']}."
 
 
 def cbow_benchmark() -> str:

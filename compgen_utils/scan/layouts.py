@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from compgen_utils.io import tables
 from compgen_utils.io.errors import InputError
 from compgen_utils.io.tables import Column, Header, LineError
-from compgen_utils.scan.columns import find_columns
+from compgen_utils.scan.columns import find_columns, is_plain
 from compgen_utils.scan.tokens import MARKER, normalised
 
 SHAPE = "expected 'IN: command OUT: actions'"
@@ -220,7 +220,7 @@ def headed_table(
     columns: Sequence[Column],
     is_header: Callable[[Header], bool],
 ) -> Table | None:
-    """The table below the first line that has the names in `columns`, or else `is_header`."""
+    """The table below the line that has the names in `columns`, or else one that `is_header`."""
     named = [column for column in columns if not str(column).strip().isdecimal()]
     headers = [
         header
@@ -230,6 +230,7 @@ def headed_table(
     for header in headers if named else ():
         if all(tables.place(column, header.names, 0) is not None for column in named):
             return delimited_table(file, header.delimiter, header)
+    headers.sort(key=lambda header: -sum(map(is_plain, header.names)))  # a title is less so
     for header in filter(is_header, headers):
         return delimited_table(file, header.delimiter, header)
     return None

@@ -52,6 +52,10 @@ def _is_header(file: Lines, reference: Reference, header: Header) -> bool:
         return any(reference.command(cell) in reference.right for cell in cells)
 
     answers = names.named_columns(header.names)[1]
+    answers += [at for at, name in enumerate(header.names) if names.is_reference(name)]
+    below = file.lines[header.line : header.line + tables.HEADER_WITHIN]
+    if any(map(str.strip, below)) and not any(header.delimiter in line for line in below):
+        return False
     above = [line for line in file.lines[: header.line - 1] if line.strip()]
     if not answers or any(map(is_data, (*above, file.lines[header.line - 1]))):
         return False
@@ -93,33 +97,27 @@ def _holds_commands(table: Table, reference: Reference, at: int) -> bool:
 
 def _answers(table: Table, reference: Reference, command: int | None) -> int | None:
     """The one column that can be the model's, going by the names and then by the contents."""
-    left = [at for at, name in enumerate(table.names) if at != command]
-    left = [at for at in left if not names.is_bookkeeping(table.names[at])] or left
-    if named := [at for at in left if names.is_prediction(table.names[at])]:
-        texts = [at for at in named if _is_text(table, at)] or named
-        if len(texts) > 1:
-            return None
-        left = [*texts, *(at for at in left if at not in named and _acts(table, reference, at))]
-        left = [at for at in left if at in texts or not _is_answer(table, at)]
-    left = [at for at in left if _is_text(table, at) or _acts(table, reference, at)] or left
-    models = [at for at in left if not names.is_reference(table.names[at])]
-    likely = [at for at in models if _is_answer(table, at) or _acts(table, reference, at)]
-    if len(left) == 1:  # alone, unless it is named as the reference, and is
-        return left[0] if models or not _all_right(table, reference, command, left[0]) else None
-    if not likely:  # no other column holds answers, so a "target" that is not right is the model's
-        likely = [at for at in left if _acts(table, reference, at)]
-        if any(not names.is_category(table.names[at]) for at in models):
-            return None
+    name, columns = table.names, [at for at in range(len(table.names)) if at != command]
+    acting = {at for at in columns if _acts(table, reference, at)}
+    texts = {at for at in columns if _is_text(table, at)}
+    left = [at for at in columns if not names.is_bookkeeping(name[at]) or at in texts & acting]
+    named = [at for at in left if names.is_prediction(name[at])]
+    named = [at for at in named if at in texts | acting or names.is_plain(name[at])]
+    right = {at for at in left if _all_right(table, reference, command, at)}
+    references = {at for at in left if names.is_reference(name[at])}
+    if named:  # unless a second model stands beside it
+        rivals = acting - right - references - {at for at in left if _is_answer(table, at)}
+        return named[0] if len({*named, *rivals.intersection(left)}) == 1 else None
+    if len(left) < 2:
+        return None if references & right or not columns else (left or columns)[0]
+    likely = [at for at in left if at not in references and (_is_answer(table, at) or at in acting)]
+    others = [at for at in left if at not in likely and name[at].lower() != "category"]
+    if not likely and len(others) == 1 and others[0] not in right:  # a "target" of its own
+        return others[0] if others[0] in references else None
     if len(likely) != 1:
         return None
-    if _all_right(table, reference, command, likely[0]) and likely[0] not in named:
-        # A perfect model, or the reference beside a model that says nothing recognisable.
-        others = [at for at in left if at != likely[0] and not names.is_category(table.names[at])]
-        if likely[0] not in models or not all(
-            at not in models and _all_right(table, reference, command, at) for at in others
-        ):
-            return None
-    return likely[0]
+    # A column that is all right is a perfect model, or the reference beside a very poor one.
+    return likely[0] if likely[0] not in right or right.issuperset(others) else None
 
 
 def _is_text(table: Table, at: int) -> bool:

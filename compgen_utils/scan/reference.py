@@ -113,7 +113,7 @@ class Reference:
             pairs = zip(given, right[shift:] + right[:shift], strict=True)
             return sum(len(a & b) / len(a | b) for a, b in pairs)
 
-        return overlap(0) <= 1.25 * overlap(len(rows) // 2)
+        return overlap(0) <= 1.5 * overlap(len(rows) // 2)
 
 
 def _bigrams(answer: str) -> set[tuple[str, str]]:

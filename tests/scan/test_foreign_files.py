@@ -87,7 +87,7 @@ def test_arrays_nested_keys_and_positions(tmp_path):
         (path := tmp_path / "b.json").write_text(json.dumps(MODEL, indent=indent))
         assert score(path) == 0.75
     path = save(tmp_path / "a.tsv", {"n": range(20), "a": COMMANDS, "b": RIGHT}, header=False)
-    with pytest.raises(cg.InputError, match="'1: 0', '2: jump.*--columns"):
+    with pytest.raises(cg.InputError, match=r"'1: 0', '2: jump.*--columns"):
         cg.read_examples(path)
     assert cg.read_examples(path, (2, 3)) == TEST
 
