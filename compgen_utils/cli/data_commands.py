@@ -13,7 +13,6 @@ from compgen_utils.datasets.catalogue import DATA_SETS
 from compgen_utils.datasets.fetching import DataFile, cache_folder, data_folder, fetch, find
 from compgen_utils.datasets.scan import official_files
 from compgen_utils.io.errors import InputError
-from compgen_utils.io.files import make_folder, write_atomically
 from compgen_utils.scan import SPLITS, load_split
 from compgen_utils.scan.file_format import as_text
 from compgen_utils.scan.later_splits import LATER_SPLITS, later_files
@@ -96,17 +95,9 @@ def data(
 
 def notebooks(folder: Folder, force: Force = False) -> None:
     """Copy the book's chapters into DIR."""
-    chapters = {folder / path.name: path.read_bytes() for path in _chapters()}
-    edited = [path for path, new in chapters.items() if path.exists() and path.read_bytes() != new]
-    if edited and not force:
-        raise InputError(
-            f"{folder} holds other versions of {', '.join(path.name for path in edited)}; "
-            "choose another folder, or pass --force to replace them"
-        )
-    make_folder(folder)
-    for path, contents in chapters.items():
-        write_atomically(path, contents)
-        print(path)
+    chapters = {path.name: path.read_bytes() for path in _chapters()}
+    write_own(folder, chapters, force)
+    print(*(folder / name for name in chapters), sep="\n")
 
 
 def _files(name: str) -> Sequence[DataFile]:

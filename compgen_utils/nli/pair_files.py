@@ -156,6 +156,7 @@ def _table(lines: Lines, columns: Sequence[Column], meanings: Mapping[str, objec
         first = (each for each in tables.possible_headers(head) if each.line == number)
         _, delimiter, names = max(first, key=lambda each: len(each.names))
     places = _all_places(number, names, columns, "column")
+    names = names[: max(at for at, name in enumerate(names) if name or at in places) + 1]
     headless = _spelled(names[places[2]]) in meanings  # then the columns were given by position
     below = chain((each for each in head if each[0] > number - headless), lines)
     quoted = "sentence1_parse" not in names  # SNLI's own quotation marks are text
@@ -165,8 +166,9 @@ def _table(lines: Lines, columns: Sequence[Column], meanings: Mapping[str, objec
             hint = f"; quote any sentence that holds {delimiter!r}" if quotable else ""
             raise LineError(number, f"expected {len(names)} fields but found {len(cells)}{hint}")
         row = [cells[place] if place < len(cells) else "" for place in places]
-        if len(cells) <= places[2] == len(names) - 1 and len(cells) - 1 > max(places[:2]):
-            row[2] = _last_label(cells, names, meanings)
+        if len(cells) <= places[2] == len(names) - 1:
+            cells = cells[:-1] if not cells[-1].strip() else cells  # a separator ends each line
+            row[2] = _last_label(cells, names, meanings) if len(cells) > max(places[:2]) + 1 else ""
         # Files joined end to end repeat the header.
         if headless or _plain(row[2]) != _plain(names[places[2]]):
             yield number, row

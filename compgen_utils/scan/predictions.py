@@ -69,11 +69,8 @@ def _rows(
 
 
 def _cleaned(row: Row, reference: Reference) -> Row:
-    try:
-        command = row.command and reference.command(row.command)
-        return Row(row.line, command, reference.answer(row.answer))
-    except InputError as error:
-        raise LineError(row.line, str(error)) from None
+    command = row.command and reference.command(row.command)
+    return Row(row.line, command, reference.answer(row.answer))
 
 
 def _ended(file: Lines) -> Sequence[str]:

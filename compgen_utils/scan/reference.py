@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from compgen_utils.io.errors import InputError
 from compgen_utils.io.tables import shortened
 from compgen_utils.scan.examples import Example
-from compgen_utils.scan.tokens import MAX_TOKENS, normalised
+from compgen_utils.scan.tokens import MAX_TOKENS, composed
 
 _SCAN_ACTIONS = {
     name: action
@@ -53,7 +53,7 @@ class Reference:
         self._dropped = re.compile("|".join(patterns)) if patterns else None
 
     def command(self, text: str) -> str:
-        return text if text in self.right else self._fold(" ".join(normalised(text).split()))
+        return text if text in self.right else self._fold(" ".join(composed(text).split()))
 
     def answer(self, text: str) -> str:
         """The answer with single spaces. One that ran away is cut where it is surely wrong."""
@@ -63,7 +63,7 @@ class Reference:
             return text
         tokens = text.split(maxsplit=self._longest + 1)[: self._longest + 1]
         if not self.actions.issuperset(tokens):
-            spelled = normalised(" ".join(tokens)).split()
+            spelled = composed(" ".join(tokens)).split()
             tokens = [self._spelling.get(token.upper(), token) for token in spelled]
         return " ".join(tokens)
 

@@ -16,6 +16,10 @@ def normalised(text: str) -> str:
     """`text` without what would make two words that look like one."""
     if _CONTROL.search(text):
         raise InputError("found a control character")
+    return composed(text)
+
+
+def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\u200b", "").replace("\ufeff", ""))
 
 

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 
+import papermill
 import pytest
 from nbformat.v4 import new_code_cell
 
@@ -73,3 +74,13 @@ def test_a_changed_output_fails(tmp_path, no_data):
     result = nbval(notebook, cell, tmp_path)
     assert result.returncode == 1
     assert "Cell outputs differ" in result.stdout
+
+
+@pytest.mark.parametrize("name", ["04", "10"])
+def test_papermill_may_give_one_seed_as_a_number(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (path,) = [path for path in chapters() if path.name.startswith(name)]
+    papermill.execute_notebook(
+        path, "out.ipynb", {"preset": "smoke", "seeds": 3}, progress_bar=False
+    )
+    assert "1 of 1 seeds to train" in (tmp_path / "out.ipynb").read_text("utf-8")

@@ -155,3 +155,9 @@ def test_real_models_are_doubted_when_shuffled_and_only_then(task):
         assert "order" not in dict(reference.doubts(answers, lines))
         if pool.accuracy[row, -1] > 0.12:
             assert "order" in dict(reference.doubts(rng.sample(answers, len(answers)), lines))
+
+
+def test_a_comma_between_spaces_is_a_token_and_a_control_character_is_only_wrong(tmp_path):
+    (path := tmp_path / "a.csv").write_text("a b;f ( x , y )\nc;g ( y , x )\n")
+    assert cg.read_examples(path)[1] == (("c",), ("g", "(", "y", ",", "x", ")"))
+    assert score(save(path, {"input": COMMANDS, "output": ["\x1b[32m", *MODEL[1:]]})) == 0.75
