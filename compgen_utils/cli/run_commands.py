@@ -31,9 +31,8 @@ from compgen_utils.cli.options import (
 from compgen_utils.cli.outputs import check_page
 from compgen_utils.cli.printing import print_summary
 from compgen_utils.io.errors import InputError, InputWarning
-from compgen_utils.io.files import read_lines
 from compgen_utils.scan import load_split, read_examples, read_split
-from compgen_utils.scan.layouts import Lines, marked_layout
+from compgen_utils.scan.file_format import read_commands
 from compgen_utils.seq2seq.families import ALL_MODELS
 
 
@@ -188,7 +187,9 @@ def predict(
         typer.Argument(metavar="COMMAND...", help="A command in quotes, or a file of commands."),
     ],
     step: Annotated[int | None, typer.Option(help="The checkpoint. [default: the last]")] = None,
-    columns: ExampleColumns = None,
+    columns: Annotated[
+        str | None, typer.Option(metavar="COMMAND", help="A table's column of commands.")
+    ] = None,
     model: OwnModel = None,
     as_json: AsJson = False,
 ) -> None:
@@ -197,16 +198,19 @@ def predict(
     A file has a command a line, or is a file of examples, whose answers are not used.
     """
     from compgen_utils.runs.run import Run
+    from compgen_utils.runs.summary import unfinished_note
 
     run, asked = Run(folder, module=model), []
     for given in commands:
         if os.path.isfile(given):  # noqa: PTH113, as Path's refuses a long command
-            asked += _commands(given, columns)
+            asked += read_commands(given, columns)
         elif re.fullmatch(r"\S+\.(txt|tsv|csv|jsonl?)", given):
             raise InputError(f"{given}: there is no such file")
         else:
             asked.append(given)
     found = run.predict(asked, step)
+    if run.unfinished:
+        warnings.warn(unfinished_note(run.unfinished), InputWarning, stacklevel=1)
     if as_json:
         print(json.dumps({"predictions": [each._asdict() for each in found]}))
         return
@@ -214,11 +218,3 @@ def predict(
         lines = [f"  {f'seed {seed}':9} {text or '(nothing)'}" for seed, text in answers.items()]
         print(command, *lines, sep="\n")
         print(f"  {'vote':9} {vote or '(nothing)'}  ({votes} of {len(answers)})")
-
-
-def _commands(path: str, columns: str | None) -> list[str]:
-    file = Lines(path, read_lines(path))
-    tabular = {"csv", "tsv"} & {*file.suffixes} and any("," in line for line in file.head())
-    if columns or tabular or marked_layout(file) or any("\t" in x.strip() for x in file.head()):
-        return [" ".join(example.command) for example in read_examples(path, columns)]
-    return [line for _, line in file.filled()]

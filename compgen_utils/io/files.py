@@ -44,7 +44,8 @@ def replacing(path: str | Path) -> Iterator[IO[bytes]]:
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error  # not the temporary name
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):  # it is gone, or was never made
+            temporary.unlink()
 
 
 def _replace(temporary: Path, path: Path) -> None:

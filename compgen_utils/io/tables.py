@@ -135,6 +135,13 @@ def place(column: Column, names: Sequence[str], width: int) -> int | None:
     return int(wanted) - 1 if wanted.isdecimal() and 1 <= int(wanted[:9]) <= width else None
 
 
+def check_positions(number: int, first_row: Sequence[object]) -> None:
+    """Refuse positions beside pandas' default header, which would put each one off by one."""
+    if len(first_row) > 1 and [*first_row] == [*map(str, range(len(first_row)))]:
+        problem = "this line numbers the columns from 0, and positions count from 1"
+        raise LineError(number, f"{problem}; delete it, or give the columns names")
+
+
 def column_list(columns: str | Sequence[Column] | None, least: int, most: int) -> list[Column]:
     """A user's `columns`, which the command line gives as one text with commas."""
     if columns is None:
@@ -142,7 +149,7 @@ def column_list(columns: str | Sequence[Column] | None, least: int, most: int) -
     given = [columns] if isinstance(columns, int) else columns
     parts = list[Column](given.split(",") if isinstance(given, str) else given)
     if not least <= len(parts) <= most or len({*parts}) < len(parts):
-        count = f"{least} or {most}" if least < most else least
+        count = f"{least} to {most}" if least < most else least
         raise InputError(f"name {count} different columns, not {columns!r}")
     return parts
 
@@ -162,7 +169,7 @@ def json_values(
             first = _parsed(*start[0])
         except LineError:
             first = None
-        if first is None or (len(start) == 1 and not is_row(first)):
+        if first is None or (len(start) == 1 and isinstance(first, list) and not is_row(first)):
             yield from _array(chain(start, rest))
             return
     for number, line in chain(start, filled(rest)):
@@ -202,6 +209,8 @@ def _array(lines: Numbered) -> Iterator[tuple[int, Any]]:
 
 
 def _flat(value: Any) -> Any:
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
+        value = value[0]  # as from a pipeline that may give several
     if not isinstance(value, dict):
         return value
     found: dict[str, Any] = {}

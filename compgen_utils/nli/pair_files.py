@@ -73,7 +73,7 @@ def _spelled(label: object) -> str:
 
 def _meanings(labels: Labels) -> dict[str, str | None]:
     """Each spelling that a file may use, and its label; None if it means that there is none."""
-    if isinstance(labels, str):
+    if isinstance(labels, str) or not isinstance(labels, Iterable | None):
         raise InputError(f"labels= takes a list or a dict, not {labels!r}")
     if not isinstance(labels, Mapping):
         labels = {-1: None, **dict(enumerate(labels))} if labels else {}  # type: ignore[dict-item]
@@ -157,7 +157,11 @@ def _table(lines: Lines, columns: Sequence[Column], meanings: Mapping[str, objec
         _, delimiter, names = max(first, key=lambda each: len(each.names))
     places = _all_places(number, names, columns, "column")
     names = names[: max(at for at, name in enumerate(names) if name or at in places) + 1]
-    headless = _spelled(names[places[2]]) in meanings  # then the columns were given by position
+    headless = False
+    if columns and all(str(column).strip().isdecimal() for column in columns):
+        tables.check_positions(number, names)
+        sentences = all(" " in names[at] for at in places[:2]) and _places(names, ())[0] is None
+        headless = sentences or _spelled(names[places[2]]) in meanings
     below = chain((each for each in head if each[0] > number - headless), lines)
     quoted = "sentence1_parse" not in names  # SNLI's own quotation marks are text
     for number, cells in tables.delimited(below, delimiter, quoted=quoted, strict=True):

@@ -15,6 +15,7 @@ from compgen_utils.runs.run import Run
 from compgen_utils.runs.scoring import pool_from_files
 from compgen_utils.runs.summary import unfinished_note
 from compgen_utils.scan import Example, load_split
+from compgen_utils.scan.columns import is_reference
 from compgen_utils.scan.file_format import Columns, read_categorised
 
 if TYPE_CHECKING:
@@ -66,6 +67,9 @@ def compare(
         if isinstance(source, Path):
             files = _files(source, test)
             source = _scored(files, examples, opened, split or test, columns=columns, drop=drop)
+            for file, score in zip(files, source.accuracy[:, -1], strict=True):
+                if score == 1 and (is_reference(file.stem) or file.stem.lower() == "test"):
+                    raise InputError(f"{file} holds the right answers, not a seed's; move it")
         elif isinstance(source, Run) and source.unfinished:
             warnings.warn(
                 f"{name}: {unfinished_note(source.unfinished)}", InputWarning, stacklevel=2

@@ -12,6 +12,7 @@ from compgen_utils.io.errors import InputError, InputWarning
 from compgen_utils.io.progress import waiting
 from compgen_utils.io.tables import column_list
 from compgen_utils.scan import Example, Split
+from compgen_utils.scan.columns import is_reference
 from compgen_utils.scan.file_format import Columns
 from compgen_utils.scan.predictions import read_answers
 from compgen_utils.scan.reference import Reference
@@ -59,6 +60,12 @@ def pool_from_files(
             doubts[kind].append(f"{file}: {doubt}")
         if answers.by_position and on_position:
             on_position(file)
+    scores = (predictions == truth).mean(axis=(1, 2))
+    for file, score in zip(files, scores, strict=True):
+        if score == 1 and (is_reference(Path(file).stem) or np.median(scores) < 0.9):
+            doubts["perfect"].append(
+                f"{file} is all right; if it holds the references, leave it out"
+            )
     said = [
         first + f". So too in {len(rest):,} more" * bool(rest) for first, *rest in doubts.values()
     ]

@@ -18,9 +18,9 @@ _PREDICTION = {
 _REFERENCE = {
     *("target", "tgt", "trg", "label", "reference", "ref", "gold", "truth", "true", "expected"),
 }
-_BOOKKEEPING = {"id", "index", "idx", "length", "len", "score", "correct", "probability"}
+_BOOKKEEPING = {"id", "index", "idx", "length", "len", "score", "correct", "probability", "lang"}
 _CATEGORY = {"category", "categorie", "type", "case", "group", "kind", "subset"}
-_FILLER = {"model", "system", "ground", "raw", "the"}
+_FILLER = {"model", "system", "ground", "raw"}
 _KNOWN = _COMMAND | _ANSWER | _PREDICTION | _REFERENCE | _BOOKKEEPING | _CATEGORY | _FILLER
 _EVERYDAY = {"in", "out", "x", "y"}  # likelier in an example than in a name of several words
 
@@ -58,13 +58,13 @@ def is_category(name: str) -> bool:
 
 def is_reference(name: str) -> bool:
     words = _words(name)
-    return bool(words & (_REFERENCE | {"correct"})) and not words & _PREDICTION
+    return bool(words & (_REFERENCE | {"correct"})) and not words & (_PREDICTION - {"decoded"})
 
 
 def is_prediction(name: str) -> bool:
     words = _words(name)
-    models = words & {"model", "system"} and words & _ANSWER and not is_reference(name)
-    return bool(words & _PREDICTION or models) and not is_bookkeeping(name)
+    models = words & {"model", "system"} and words & _ANSWER
+    return bool(words & _PREDICTION or models) and not (is_bookkeeping(name) or is_reference(name))
 
 
 def named_columns(names: Sequence[str]) -> tuple[list[int], list[int]]:

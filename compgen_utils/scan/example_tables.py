@@ -1,6 +1,7 @@
 """Where a table of examples has its header, its commands, its answers and its categories."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -10,6 +11,8 @@ from compgen_utils.scan import columns as names
 from compgen_utils.scan import layouts
 from compgen_utils.scan.layouts import Lines, Table
 from compgen_utils.scan.tokens import MARKER
+
+_LABEL = re.compile(r"\s*([\w.+/>:=-]++\s*+){0,3}")  # and not the end of an answer cut at a comma
 
 
 def find_table(file: Lines, wanted: Sequence[Column] = ()) -> Table | None:
@@ -58,12 +61,10 @@ def _is_header(file: Lines, header: Header) -> bool:
         tokens = [(header.names[at].split(), known[at]) for at in others]
         unlike = all(len(words) <= 3 and seen.isdisjoint(words) for words, seen in tokens)
         return unlike and (len(plain) > 1 or len(table.rows) > 1) and not _like_cells(table, others)
-    recur = (
-        {*words} <= known[at] if at in plain else not known[at].isdisjoint(words)
-        for at in (commands[0], answers[0])
-        for words in [header.names[at].split()]
-    )
-    return not all(recur)
+    pair = [(at, header.names[at].split()) for at in (commands[0], answers[0])]
+    if any(word in known[at] and not names.is_plain(word) for at, name in pair for word in name):
+        return False
+    return not all({*name} <= known[at] for at, name in pair)
 
 
 def _like_cells(table: Table, places: Sequence[int]) -> bool:
@@ -75,7 +76,8 @@ def choose_columns(table: Table, wanted: Sequence[Column], option: str) -> list[
     """The places of the command, the answer, and the category if there is one."""
     option += " COMMAND,ANSWER[,CATEGORY]"
     places = table.places(wanted, option) or _named(table) or _unnamed(table)
-    if not places:
+    constant = places and len({*table.column(places[0])}) == 1 < len({*table.column(places[1])})
+    if not places or (constant and table.width > 2 and not wanted):
         raise table.refusal("cannot tell which COLUMNS hold the commands and the answers", option)
     spare = [at for at in range(table.width) if at not in places]
     if table.names:
@@ -111,9 +113,30 @@ def _unnamed(table: Table) -> list[int]:
 
 def _like_categories(cells: Sequence[str]) -> bool:
     few = len({*cells}) <= max(25, len(cells) // 4)
-    return few and all(len(cell.split()) <= 3 for cell in cells) and any(cells)
+    return few and all(map(_LABEL.fullmatch, cells)) and any(cells)
 
 
 def _repeats_more(table: Table) -> bool:
     """Whether the first column is more like a category than the last."""
     return len({*table.column(0)}) < len({*table.column(2)})
+
+
+def doubts(table: Table, places: Sequence[int]) -> str | None:
+    """What may be wrong with a choice of columns that the user did not make."""
+    if table.names:
+        spare = [name for at, name in enumerate(table.names) if at not in places[:2]]
+        if spare := [x for x in spare if names.is_unfamiliar(x) and not names.is_category(x)]:
+            command, answer = (table.name(at) for at in places[:2])
+            chosen = f"{command!r} is read as the commands and {answer!r} as the answers"
+            return f"{chosen}, not {tables.listed(spare)}"
+    elif not table.is_json and (all(names.named_columns(table.rows[0][1])) or _stands_apart(table)):
+        return f"line {table.line} is read as an example, though it may be a header"
+    return None
+
+
+def _stands_apart(table: Table) -> bool:
+    """Whether the first row is short and has words of its own, where no other near it does."""
+    words = [" ".join(row[:2]).split() for _, row in table.rows]
+    counts = Counter(word for row in words for word in {*row})
+    alone = [all(counts[word] == 1 for word in row) for row in words[:100]]
+    return len(alone) > 4 and alone[0] and sum(alone) == 1 and len(words[0]) <= 4

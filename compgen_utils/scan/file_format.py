@@ -1,7 +1,7 @@
 """Files of examples over any vocabulary. They are written in SCAN's format, and read in several."""
 
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from compgen_utils.io.errors import InputError, InputWarning
 from compgen_utils.io.files import read_lines, write_atomically
 from compgen_utils.io.tables import Column, LineError
 from compgen_utils.scan import layouts
-from compgen_utils.scan.example_tables import choose_columns, find_table
+from compgen_utils.scan.columns import find_columns, is_plain
+from compgen_utils.scan.example_tables import choose_columns, doubts, find_table
 from compgen_utils.scan.examples import Example, Split
 from compgen_utils.scan.layouts import SHAPE, Lines, Row
 from compgen_utils.scan.tokens import MARKER, MAX_TOKENS, check_storable, normalised, tokenise
@@ -79,16 +80,34 @@ def read_categorised(
                 raise LineError(row.line, str(error)) from None
     if not examples:
         raise InputError(f"{path}: no examples; {SHAPE} on each line, or two columns")
-    if table and not table.names and not table.is_json and _stands_apart(examples):
-        warnings.warn(
-            f"{path}, line {table.line} is read as an example, but shares no word with the rest; "
-            f"if it is a header, give its names to {option} (columns= in Python)",
-            InputWarning,
-            stacklevel=3,
-        )
+    if table and not wanted and (doubt := doubts(table, (command, answer))):
+        remedy = f"name the columns with {option} (columns= in Python) to settle it"
+        warnings.warn(f"{path}: {doubt}; {remedy}", InputWarning, stacklevel=3)
     for label, each in zip(labels, examples, strict=False):
         groups[" ".join(label.split()) or "(none)"].append(each)
     return tuple(examples), {name: tuple(group) for name, group in groups.items()}
+
+
+def read_commands(path: str | Path, columns: Columns = None) -> list[str]:
+    """A command a line, or the commands of a table or of a file of examples."""
+    file, wanted = Lines(path, read_lines(path)), tables.column_list(columns, 1, 3)
+    layout, lines = layouts.marked_layout(file), [line for _, line in file.filled()]
+    tabular = {"csv", "tsv"} & {*file.suffixes} or any("\t" in x.strip() for x in file.head())
+    with tables.located(path, file.lines):
+        if layout == "scan":
+            return [row.command or "" for row in layouts.scan_rows(file)]
+        table = find_table(file, wanted) if layout or tabular or len(wanted) > 1 else None
+        if not table or not table.rows or (table.width == 1 and not table.is_json):
+            lines = [tables.unquoted(line, bool(tabular)) for line in lines]
+            name = lines[0].strip() if lines else ""
+            headed = [name] == wanted or (len(name) > 2 and is_plain(name) and len(lines) > 1)
+            return lines[headed:]
+        at = find_columns(table.names, False)[0] if table.width > 1 else 0
+        if wanted:
+            at = table.places(wanted, "--columns COMMAND")[0]
+        elif at is None:
+            at = choose_columns(table, wanted, "--columns")[0]
+        return [row.answer for row in table.pick(None, at)]
 
 
 def as_text(examples: Iterable[Example]) -> bytes:
@@ -107,13 +126,6 @@ def write_examples(path: str | Path, examples: Iterable[Example]) -> None:
     True
     """
     write_atomically(path, as_text(examples))
-
-
-def _stands_apart(examples: Sequence[Example]) -> bool:
-    """Whether the first example is short and has words of its own, where hardly any other does."""
-    counts = Counter(token for command, actions in examples for token in {*command, *actions})
-    alone = [all(counts[x] == 1 for part in example for x in part) for example in examples[:100]]
-    return len(alone) > 4 and alone[0] and sum(alone) == 1 and max(map(len, examples[0])) <= 3
 
 
 def _scan_example(row: Row) -> Example:

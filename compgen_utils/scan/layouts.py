@@ -89,6 +89,8 @@ def _text(value: Any) -> str | None:
     if isinstance(value, str):
         return value
     tokens = [] if value is None else value
+    if isinstance(tokens, list) and len(tokens) == 1 and isinstance(tokens[0], list):
+        tokens = tokens[0]
     if isinstance(tokens, list) and all(isinstance(token, str) for token in tokens):
         return " ".join(tokens)
     return None
@@ -134,6 +136,8 @@ class Table:
 
     def places(self, columns: Sequence[Column], option: str) -> list[int]:
         """Where the columns are that a user named."""
+        if columns and not self.names and self.rows:
+            tables.check_positions(*self.rows[0])
         found = []
         for column in columns:
             if (at := tables.place(column, self.names, self.width)) is None or at in found:
@@ -177,6 +181,10 @@ def json_table(file: Lines, predicted: bool = False, single: bool = False) -> Ta
 
     values = list(tables.json_values(enumerate(file.lines, start=1), is_row))
     names = list({key: 0 for _, value in values if isinstance(value, dict) for key in value})
+    by_column = all(re.fullmatch(r".+\.\d+", name) for name in names) or (predicted and not single)
+    if names and len(values) == 1 and by_column:
+        remedy = 'save an object for each example, as pandas does with orient="records"'
+        raise LineError(values[0][0], f"the file is one JSON object; {remedy}")
     if len(names) > 1000:
         raise LineError(values[0][0], "the objects have more than the limit of 1,000 keys")
     # ["jump", "JUMP"] may be an answer's tokens, but not in a file where a string holds two.

@@ -37,7 +37,7 @@ def find_table(file: Lines, reference: Reference, wanted: Sequence[Column]) -> T
                 for row in wide
                 for cell in row
             )
-            promised = layout in file.suffixes or any(str(each) != "1" for each in wanted)
+            promised = layout in file.suffixes or bool(wanted)
             if not commands and not (promised and wide == rows and any(x[1].strip() for x in wide)):
                 continue
             break
@@ -103,7 +103,7 @@ def _answers(table: Table, reference: Reference, command: int | None) -> int | N
     left = [at for at in columns if not names.is_bookkeeping(name[at]) or at in texts & acting]
     named = [at for at in left if names.is_prediction(name[at])]
     named = [at for at in named if at in texts | acting or names.is_plain(name[at])]
-    right = {at for at in left if _all_right(table, reference, command, at)}
+    right = {at for at in left if _nearly_right(table, reference, command, at)}
     references = {at for at in left if names.is_reference(name[at])}
     if named:  # unless a second model stands beside it
         rivals = acting - right - references - {at for at in left if _is_answer(table, at)}
@@ -111,13 +111,29 @@ def _answers(table: Table, reference: Reference, command: int | None) -> int | N
     if len(left) < 2:
         return None if references & right or not columns else (left or columns)[0]
     likely = [at for at in left if at not in references and (_is_answer(table, at) or at in acting)]
-    others = [at for at in left if at not in likely and name[at].lower() != "category"]
+    others = [at for at in left if at not in likely and not _describes_the_run(table, at)]
     if not likely and len(others) == 1 and others[0] not in right:  # a "target" of its own
         return others[0] if others[0] in references else None
     if len(likely) != 1:
         return None
-    # A column that is all right is a perfect model, or the reference beside a very poor one.
+    # A column that is right is a very good model, or the reference beside a very poor one.
     return likely[0] if likely[0] not in right or right.issuperset(others) else None
+
+
+def _describes_the_run(table: Table, at: int) -> bool:
+    name, cells = table.names[at].lower(), {*table.column(at)}
+    if name in ("model", "system", "run", "split"):
+        return len(cells) == 1 and bool(re.fullmatch(r"[a-z][\w./-]*", cells.pop(), re.IGNORECASE))
+    return name in ("category", "seed", "step", "epoch", "time", "loss")
+
+
+def passed_over(table: Table, command: int | None, answer: int) -> list[str]:
+    """Columns of text that could be the model's too, unless the chosen one is named as its."""
+    if not table.names or names.is_prediction(table.names[answer]):
+        return []
+    spare = (at for at, name in enumerate(table.names) if names.is_unfamiliar(name))
+    spare = (at for at in spare if at not in (command, answer) and _is_text(table, at))
+    return [table.names[at] for at in spare if not _describes_the_run(table, at)]
 
 
 def _is_text(table: Table, at: int) -> bool:
@@ -131,10 +147,10 @@ def _acts(table: Table, reference: Reference, at: int) -> bool:
     return any(map(reference.acts, table.column(at)))
 
 
-def _all_right(table: Table, reference: Reference, command: int | None, at: int) -> bool:
+def _nearly_right(table: Table, reference: Reference, command: int | None, at: int) -> bool:
     """Whether it agrees with the test set on all its rows, or all but a few as a copy might."""
     right = reference.answers
     if command is not None:
         right = [reference.right.get(reference.command(x), "") for x in table.column(command)]
     pairs = zip(table.column(at), right, strict=False)
-    return sum(reference.answer(cell) == answer for cell, answer in pairs) >= 0.99 * len(table.rows)
+    return sum(reference.answer(cell) == answer for cell, answer in pairs) >= 0.9 * len(table.rows)

@@ -12,7 +12,7 @@ from compgen_utils.io.tables import Column, LineError
 from compgen_utils.scan import layouts
 from compgen_utils.scan.columns import find_columns, is_plain
 from compgen_utils.scan.layouts import Lines, Row
-from compgen_utils.scan.prediction_tables import choose_columns, find_table
+from compgen_utils.scan.prediction_tables import choose_columns, find_table, passed_over
 from compgen_utils.scan.reference import Reference
 
 
@@ -31,32 +31,35 @@ def read_answers(path: str | Path, reference: Reference, columns: Sequence[Colum
     """
     file = Lines(path, read_lines(path))
     with tables.located(path, file.lines):
-        found, column = _rows(file, reference, columns)
+        found, column, rivals = _rows(file, reference, columns)
         by_position = not found or any(row.command is None for row in found)
         cleaned = [_cleaned(row, reference) for row in found]
         rows = (_by_position if by_position else _by_command)(file, cleaned, reference)
     texts = [row.answer for row in rows]
     doubts = dict(reference.doubts(texts, [row.line for row in rows]))
-    tabbed = column is None and by_position and sum("\t" in x.answer for x in found) > len(rows) / 2
-    if tabbed and not doubts and not any(map(str.__eq__, texts, reference.answers)):
-        doubts["tabs"] = "its lines hold tabs and none is right; --columns N picks one column"
+    if rivals:
+        doubts["columns"] = (
+            f"the column {column!r} was scored. If that holds the right answers, and the model's "
+            f"are in {tables.listed(rivals)}, say so with --columns"
+        )
     return Answers(texts, by_position, column, doubts)
 
 
 def _rows(
     file: Lines, reference: Reference, columns: Sequence[Column]
-) -> tuple[list[Row], str | None]:
+) -> tuple[list[Row], str | None, list[str]]:
+    """The rows, the name of their answers' column, and those of others that may hold answers."""
     layout, wanted = layouts.marked_layout(file), len(reference.commands)
     if layout == "scan":
-        return list(layouts.scan_rows(file)), None
+        return list(layouts.scan_rows(file)), None, []
     if layout:
         table = layouts.json_table(file, predicted=True, single=wanted == 1)
     elif found := find_table(file, reference, columns):
         table = found
     else:
-        return _one_a_line(file, reference, columns), None
+        return _one_a_line(file, reference, columns), None, []
     if not table.rows:
-        return [], None
+        return [], None, []
     command, answer = choose_columns(table, reference, columns)
     rows = list(table.pick(command, answer, predicted=True))
     if command is None and table.is_json and len(rows) != wanted:  # a blank line keeps its place
@@ -65,7 +68,8 @@ def _rows(
             rows = [given.get(at, Row(at, None, "")) for at in range(1, len(_ended(file)) + 1)]
     elif command is None and not table.names and len(rows) == wanted + 1:
         rows = rows[not reference.acts(rows[0].answer) :]  # a header, whatever its names
-    return rows, table.name(answer) if table.width > 1 else None
+    rivals = [] if columns else passed_over(table, command, answer)
+    return rows, table.name(answer) if table.width > 1 else None, rivals
 
 
 def _cleaned(row: Row, reference: Reference) -> Row:
@@ -80,11 +84,18 @@ def _ended(file: Lines) -> Sequence[str]:
 
 def _one_a_line(file: Lines, reference: Reference, columns: Sequence[Column]) -> list[Row]:
     quoted = "csv" in file.suffixes or all(line.lstrip().startswith('"') for line in file.head())
-    lines = [tables.unquoted(line, True) if quoted else line for line in _ended(file)]
-    found = [Row(number, None, line) for number, line in enumerate(lines, start=1)]
+    found: list[Row] = []
+    for number, line in enumerate(_ended(file), start=1):
+        last = found[-1].answer if found else ""
+        if "csv" in file.suffixes and last.startswith('"') and last.count('"') % 2:
+            found[-1] = found[-1]._replace(answer=f"{last} {line}")  # a cell of several lines
+        else:
+            found.append(Row(number, None, line))
+    if quoted:
+        found = [row._replace(answer=tables.unquoted(row.answer, True)) for row in found]
     asked = [str(column).strip().lower() for column in columns if str(column) != "1"]
     surplus = _filled(found) - len(reference.commands)
-    for at, name in enumerate(map(str.strip, lines[: tables.HEADER_WITHIN])):
+    for at, name in enumerate(row.answer.strip() for row in found[: tables.HEADER_WITHIN]):
         if [name.lower()] == asked:
             return found[at + 1 :]
         if not asked and re.fullmatch(r"[\w.-]+( [\w.-]+)?", name) and not reference.acts(name):

@@ -90,6 +90,14 @@ class Reference:
                 "count as wrong. --drop TOKEN removes one ('@@ ' with its space joins subwords), "
                 "and --columns picks a column (drop= and columns= in Python)",
             )
+        longer = [row for row in wrong if answers[row].startswith(f"{self.answers[row]} ")]
+        if len(wrong) == size and len(longer) >= _MANY * size > len(odd):
+            yield (
+                "longer",
+                f"no answer is right, yet {len(longer):,} begin with the right one, as on line "
+                f"{lines[longer[0]]}. If they hold several answers or columns, keep the model's "
+                "first, or pick it with --columns",
+            )
         spare = Counter(self.answers[row] for row in wrong) & Counter(answers[r] for r in wrong)
         moved = [row for row in wrong if answers[row] in spare]
         if spare.total() >= max(2, size / 20) and self._unrelated(answers, moved, len(wrong)):

@@ -10,7 +10,7 @@ import pytest
 
 import compgen_utils as cg
 from compgen_utils.io.errors import InputWarning
-from compgen_utils.scan.file_format import read_categorised
+from compgen_utils.scan.file_format import read_categorised, read_commands
 from compgen_utils.scan.reference import Reference
 
 TEST = cg.all_examples()[::1000][:20]
@@ -106,6 +106,7 @@ def test_a_third_column_gives_categories(names, tmp_path):
         "go in\tMOVE OUT\ngo up\tMOVE UP\n",
         "read text\tSAY ANSWER\nread book\tSAY BOOK\n",
         "question\tFrage\nhouse\tHaus\ntree\tBaum\n",
+        "the question\tthe answer\nthe cat\tdie katze\n",
         "a\tA\nb\tB\nc\tC\nin\tout\n",
     ],
 )
@@ -127,8 +128,9 @@ def test_a_header_in_other_words_is_doubted_until_it_is_named(tmp_path):
         (lambda row, x: f"<pad> {x}</s>", "'<pad>' \\(20\\)", {"drop": ["<pad>", "</s>"]}),
         (lambda row, x: x.replace("I_", "I_@@ "), "'I_@@'", {"drop": ["@@ "]}),
         (lambda row, x: f"{x} EOS", "'EOS'", {"drop": ["EOS"]}),
+        (lambda row, x: f"{x}\t-0.5", "'-0.5'", {"columns": "1"}),
         (lambda row, x: f"H-{row}\t-0.5\t{x}", "line 1 gives 'H-0", {"columns": "3"}),
-        (lambda row, x: f"{RIGHT[row]}\t{x}", "tabs", {"columns": [2]}),
+        (lambda row, x: f"{RIGHT[row]}\t{x}", "begin with the right one", {"columns": [2]}),
     ],
 )
 def test_stray_tokens_are_named_and_can_be_removed(spoil, said, remedy, tmp_path):
@@ -161,3 +163,54 @@ def test_a_comma_between_spaces_is_a_token_and_a_control_character_is_only_wrong
     (path := tmp_path / "a.csv").write_text("a b;f ( x , y )\nc;g ( y , x )\n")
     assert cg.read_examples(path)[1] == (("c",), ("g", "(", "y", ",", "x", ")"))
     assert score(save(path, {"input": COMMANDS, "output": ["\x1b[32m", *MODEL[1:]]})) == 0.75
+
+
+def test_an_imperfect_copy_of_the_reference_is_refused_or_doubted(tmp_path):
+    columns = {"input": COMMANDS, "output": ["I_RUN", *RIGHT[1:]], "gpt": ["Sorry"] * 20}
+    with pytest.raises(cg.InputError, match="--columns"):
+        score(save(tmp_path / "a.csv", columns))
+    with pytest.raises(InputWarning, match=r"'output' was scored.*'gpt'"):
+        score(save(tmp_path / "a.csv", columns | {"output": MODEL}))
+    assert score(save(tmp_path / "a.csv", {"output": RIGHT, "model": ["t5"] * 20})) == 1
+    assert (
+        score(save(tmp_path / "a.csv", {"decoded_labels": RIGHT, "decoded_preds": MODEL})) == 0.75
+    )
+
+
+def test_positions_are_refused_beside_a_header_that_counts_from_0(tmp_path):
+    with pytest.raises(cg.InputError, match="positions count from 1"):
+        score(save(tmp_path / "a.csv", {"0": COMMANDS, "1": RIGHT, "2": MODEL}), columns="2")
+
+
+def test_a_file_of_references_is_no_seed(tmp_path):
+    (folder := tmp_path / "model").mkdir()
+    for name, answers in (("1.txt", MODEL), ("references.txt", RIGHT)):
+        (folder / name).write_text("\n".join(answers))
+    cg.write_examples(tmp_path / "test.txt", TEST)
+    with pytest.warns(InputWarning), pytest.raises(cg.InputError, match=r"references\.txt holds"):
+        cg.compare([folder, folder], test=tmp_path / "test.txt")
+
+
+def test_cells_of_several_lines_and_lists_of_one(tmp_path):
+    assert score(save(tmp_path / "a.csv", {"prediction": ["I_RUN\nI_RUN", *MODEL[1:]]})) == 0.75
+    for wrap in (lambda x: [{"generated_text": x}], lambda x: {"resps": [[x]]}):
+        (path := tmp_path / "a.jsonl").write_text("\n".join(json.dumps(wrap(x)) for x in MODEL))
+        assert score(path) == 0.75
+
+
+def test_a_doubtful_choice_of_training_columns_is_said(tmp_path):
+    columns = {"text": COMMANDS, "parse": RIGHT, "label": ["easy", "hard"] * 10}
+    with pytest.warns(InputWarning, match="'label' as the answers, not 'parse'"):
+        cg.read_examples(save(tmp_path / "a.csv", columns))
+    columns = {"src_lang": ["en"] * 20, "tgt_lang": ["de"] * 20, "en": COMMANDS, "de": RIGHT}
+    assert cg.read_examples(save(tmp_path / "a.jsonl", columns)) == TEST
+    (tmp_path / "a.csv").write_text("jump,f ( x , a )\nwalk,f ( x , b )\n")
+    with pytest.raises(cg.InputError, match="cannot tell"):
+        cg.read_examples(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.jsonl", "a.json"])
+@pytest.mark.parametrize("answers", [{}, {"output": RIGHT}])
+def test_commands_are_read_with_or_without_answers(name, answers, tmp_path):
+    path = save(tmp_path / name, {"input": COMMANDS, **answers})
+    assert read_commands(path) == read_commands(path, "input") == COMMANDS

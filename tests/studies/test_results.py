@@ -25,10 +25,9 @@ CONDITIONS = {each.name: each for study in conditions.STUDIES.values() for each 
 
 @pytest.mark.parametrize("study", conditions.STUDIES)
 def test_a_study_is_whole_and_has_today_s_settings(study):
-    preset = "paper" if study == "lake-baroni" else "book"
     for condition in conditions.conditions(study):
         found = records.whole(condition.name, condition.seeds)
-        assert found["config"] == condition.config(preset).stored()
+        assert found["config"] == condition.config("book").stored()
         made = condition.split in conditions.WITHHELD
         assert found["data"]["source"] == ("grammar" if made else "official")
 

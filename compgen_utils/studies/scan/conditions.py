@@ -51,9 +51,7 @@ DEPARTURES: dict[str, dict[str, Any]] = {
     "paper_dropout": {"dropout": 0.5},
     "paper_buckets": {"buckets": 5, "partial_batches": True},
     "128_units": {"units": 128, "learning_rate": 1e-2},  # the rate falls as the width grows
-    "256_units": {"units": 256, "learning_rate": 5e-3},
 }
-BASELINE_TASKS = ("addprim_turn_left", "simple_p2")
 
 # Chapter 11's rungs: one change to Ptr-Luong, or `systematic` with some of its parts taken away.
 _STREAMS = {"symmetry": False, "fertility": False}
@@ -176,11 +174,6 @@ def free_running(task: str, model: str, departure: str | None = None) -> Conditi
     return Condition(_trained_on(task), model, range(10), tag, tuple(changes.items()))
 
 
-def lake_baroni(task: str) -> Condition:
-    """The baseline, whose `paper` preset is small enough that the book records that."""
-    return Condition(task, "lstm", range(3), "lake_baroni")
-
-
 def self_trained(addition: str) -> Condition:
     return Condition(
         "addprim_jump", "ptr-luong", range(10), f"adding_{addition}", addition=addition
@@ -229,7 +222,6 @@ STUDIES: dict[str, list[Condition]] = {
         for name in (None, *DEPARTURES)
         for task in DEPARTURE_TASKS
     ],
-    "lake-baroni": list(map(lake_baroni, BASELINE_TASKS)),
     "variance": [ALL_SOURCES, *(group for source in SOURCES for group in varying(source))],
     "ladder": [plain("addprim_jump", "ptr-luong"), *map(rung, LADDER), systematic("addprim_jump")],
     "systematic": list(map(systematic, SYSTEMATIC_SEEDS)),
