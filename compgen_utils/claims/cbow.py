@@ -28,7 +28,7 @@ def claims(recorded: Recorded) -> Iterator[Claim]:
 
         def estimate() -> rule.Estimate:
             first, *second = (results.scores(each, key) for each in conditions)
-            return rule.gap(first, *second) if second else rule.mean(first)
+            return rule.gap(first, *second) if second else rule.share(first)
 
         def data() -> str:
             return results.describe(conditions[0])

@@ -54,7 +54,7 @@ class _Group:
             values = scores(self._study())
             if len(values) == 1:  # one seed says nothing about spread
                 return Estimate(float(values[0]), (math.nan, math.nan), 1)
-            return rule.mean(values) if unit == "fraction" else rule.bootstrap(np.median, values)
+            return rule.share(values) if unit == "fraction" else rule.bootstrap(np.median, values)
 
         def data() -> str:
             return self._study().label

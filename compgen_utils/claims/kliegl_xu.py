@@ -37,7 +37,7 @@ def claims(recorded: Recorded) -> Iterator[Claim]:
 
 def _table_1(recorded: Recorded) -> Iterator[Claim]:
     def mean(task: str, model: str) -> Estimate:
-        return rule.mean(recorded.scores(task, model))
+        return rule.share(recorded.scores(task, model))
 
     for (task, model), (percent, sem) in paper.TABLE_1.items():
         name, estimate = f"table1/{task}/{model}", partial(mean, task, model)
@@ -133,7 +133,7 @@ def _pool(recorded: Recorded, task: str, votes: Callable[[], Votes]) -> Iterator
         accuracy, (means, ensembles, _) = votes().sample.accuracy, votes().resampled.T
         vote = votes().ensemble[-1]
         if column == "mean":
-            return rule.mean(accuracy[:, -1])
+            return rule.share(accuracy[:, -1])
         if column == "best":
             return rule.bootstrap(np.max, accuracy.max(axis=1))
         if column == "ensemble":
@@ -205,11 +205,11 @@ def _jump_pool(recorded: Recorded, votes: Callable[[], Votes]) -> Iterator[Claim
         return rule.from_draws(wrong, draws, seeds)
 
     def above_cumulative() -> Estimate:
-        return rule.mean((votes().sample.accuracy[:, -1] > votes().cumulative[-1]).astype(float))
+        return rule.share((votes().sample.accuracy[:, -1] > votes().cumulative[-1]).astype(float))
 
     def confident_errors() -> Estimate:
         wrong = ~votes().right[votes().most_voted(conditions.CONFIDENT_SHARE)]
-        over_commands = rule.mean(wrong.astype(float))
+        over_commands = rule.share(wrong.astype(float))
         return over_commands._replace(seeds=len(votes().sample.seeds))
 
     rows: list[tuple[str, str, str, Band, Callable[[], Estimate]]] = [

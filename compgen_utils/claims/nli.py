@@ -21,7 +21,7 @@ def claims(recorded: Recorded) -> Iterator[Claim]:
     results = NliResults(recorded.folder)
 
     def level(model: str, measure: str, words: str, test: str = "argmax") -> Quantity:
-        return words, lambda: rule.mean(results.scores(model, measure, test))
+        return words, lambda: rule.share(results.scores(model, measure, test))
 
     def within(model: str, a: str, b: str, words: str, test: str = "argmax") -> Quantity:
         """Two scores of the same weights, so the difference is taken seed by seed."""

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from compgen_utils.analysis.pool import Scores
 from compgen_utils.analysis.statistics import (
+    accuracy_interval,
     central,
     difference_interval,
     mean_interval,
@@ -55,6 +56,11 @@ def around(fraction: float, sem: float | None = None) -> Band:
 
 def mean(scores: Scores) -> Estimate:
     return Estimate(float(scores.mean()), mean_interval(scores), len(scores))
+
+
+def share(scores: Scores) -> Estimate:
+    """The mean of accuracies or other shares, which cannot leave 0 to 1."""
+    return Estimate(float(scores.mean()), accuracy_interval(scores), len(scores))
 
 
 def gap(a: Scores, b: Scores) -> Estimate:

@@ -83,11 +83,12 @@ def _ended(file: Lines) -> Sequence[str]:
 
 
 def _one_a_line(file: Lines, reference: Reference, columns: Sequence[Column]) -> list[Row]:
-    quoted = "csv" in file.suffixes or all(line.lstrip().startswith('"') for line in file.head())
+    is_csv = "csv" in file.suffixes
+    quoted = is_csv or all(line.lstrip().startswith('"') for line in file.head())
     found: list[Row] = []
     for number, line in enumerate(_ended(file), start=1):
-        last = found[-1].answer if found else ""
-        if "csv" in file.suffixes and last.startswith('"') and last.count('"') % 2:
+        last = found[-1].answer if found and is_csv else ""
+        if last.startswith('"') and last.count('"') % 2:
             found[-1] = found[-1]._replace(answer=f"{last} {line}")  # a cell of several lines
         else:
             found.append(Row(number, None, line))

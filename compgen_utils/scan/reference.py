@@ -14,6 +14,7 @@ _SCAN_ACTIONS = {
     for action in ("WALK", "LOOK", "RUN", "JUMP", "TURN_LEFT", "TURN_RIGHT")
     for name in (action, f"I_{action}")
 } | {"LTURN": "TURN_LEFT", "RTURN": "TURN_RIGHT"}
+_SAMPLE = 1000  # answers of a file that are searched for stray tokens
 _MANY = 0.2  # of a file's answers
 
 
@@ -61,6 +62,9 @@ class Reference:
             text = self._dropped.sub("", text)
         if text in self._counts:
             return text
+        plain = text.isascii() and text.isprintable() and len(text) < 2 * self._longest
+        if plain and not self._spelling and "  " not in text:  # most are, and need no splitting
+            return text.strip()
         tokens = text.split(maxsplit=self._longest + 1)[: self._longest + 1]
         if not self.actions.issuperset(tokens):
             spelled = composed(" ".join(tokens)).split()
@@ -75,23 +79,24 @@ class Reference:
         """Signs that a file's form, and not its model, made answers wrong: a kind and a message."""
         wrong = [row for row, answer in enumerate(answers) if answer != self.answers[row]]
         size, foreign, odd = len(answers), Counter[str](), []
-        for row in wrong:
-            if answers[row] not in self._counts and (
-                tokens := [x for x in dict.fromkeys(answers[row].split()) if x not in self.actions]
-            ):
-                foreign.update(tokens)
+        sample = range(0, size, -(-size // _SAMPLE))
+        for row in sample:
+            if not self.actions.issuperset(tokens := answers[row].split()):
+                foreign.update(x for x in dict.fromkeys(tokens) if x not in self.actions)
                 odd.append(row)
-        if len(odd) >= _MANY * size:
+        if has_strays := len(odd) >= _MANY * len(sample):
+            among = f"{len(sample):,}" + " sampled" * (len(sample) < size)
             shown = ", ".join(f"{shortened(x, 30)!r} ({n:,})" for x, n in foreign.most_common(5))
             yield (
                 "tokens",
-                f"{len(odd):,} of {size:,} answers hold tokens that no right answer has, most "
+                f"{len(odd):,} of {among} answers hold tokens that no right answer has, most "
                 f"often {shown}; line {lines[odd[0]]} gives {shortened(answers[odd[0]])!r}. They "
                 "count as wrong. --drop TOKEN removes one ('@@ ' with its space joins subwords), "
                 "and --columns picks a column (drop= and columns= in Python)",
             )
-        longer = [row for row in wrong if answers[row].startswith(f"{self.answers[row]} ")]
-        if len(wrong) == size and len(longer) >= _MANY * size > len(odd):
+        suspects = wrong if len(wrong) == size and not has_strays else ()
+        longer = [row for row in suspects if answers[row].startswith(f"{self.answers[row]} ")]
+        if len(longer) >= _MANY * size:
             yield (
                 "longer",
                 f"no answer is right, yet {len(longer):,} begin with the right one, as on line "
