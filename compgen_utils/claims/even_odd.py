@@ -54,7 +54,9 @@ class _Group:
             values = scores(self._study())
             if len(values) == 1:  # one seed says nothing about spread
                 return Estimate(float(values[0]), (math.nan, math.nan), 1)
-            return rule.share(values) if unit == "fraction" else rule.bootstrap(np.median, values)
+            if unit != "fraction":
+                return rule.bootstrap(np.median, values)
+            return rule.mean(values) if band[1] > 1 else rule.share(values)  # a gap, or a share
 
         def data() -> str:
             return self._study().label

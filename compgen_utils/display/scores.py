@@ -86,11 +86,14 @@ def plot_table_1(recorded: Recorded, models: Sequence[str]) -> Figure:
     return figure
 
 
-def table_1(recorded: Recorded, models: Sequence[str]) -> pd.DataFrame:
+def table_1(recorded: Recorded, models: Sequence[str], free_running: bool = False) -> pd.DataFrame:
     """Test accuracy in percent, as mean ± SEM, with a row of ours and a row of the paper's."""
     rows = {}
     for task in conditions.TASKS:
         rows[task, "ours"] = [mean_sem(recorded.scores(task, model)) for model in models]
+        if free_running:
+            scores = (recorded.free_running(task, model) for model in models)
+            rows[task, "no forcing"] = list(map(mean_sem, scores))
         cells = [paper.TABLE_1[task, model] for model in models]
         rows[task, "paper"] = [
             f"{mean} ± {error}" if error else f"{mean:g}" for mean, error in cells

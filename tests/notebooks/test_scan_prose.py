@@ -51,6 +51,22 @@ def test_the_steps_towards_the_paper():
         assert alike(recorded.towards_paper(task, "wider"), recorded.scores(task, "luong"))
 
 
+def test_without_teacher_forcing():
+    def gain(task, model):
+        return recorded.free_running(task, model).mean() - mean(task, model)
+
+    for model in MODELS[1:]:
+        assert 0.1 < gain("addprim_turn_left", model) < shortfall("addprim_turn_left", model)
+        assert abs(gain("simplified_length", model)) < 0.05
+    assert gain("simplified_length", "lstm") < -0.1
+    for task in conditions.DEPARTURE_TASKS:
+        for name in conditions.DEPARTURES:
+            scores = recorded.free_running(task, "luong", name)
+            assert scores.mean() < recorded.free_running(task, "luong").mean()
+            fit = recorded.of(conditions.free_running(task, "luong", name), key="train_accuracy")
+            assert (fit.mean() < 0.7) == name.endswith("rate")
+
+
 def test_pointers():
     assert mean(JUMP, "ptr-luong") > 2 * mean(JUMP, "luong")
     assert mean(JUMP, "ptr-bahdanau") < mean(JUMP, "bahdanau")

@@ -43,14 +43,13 @@ TOWARDS_PAPER: dict[str, dict[str, Any]] = {
     "wider": {"units": 128, "init_scale": 0.245, "learning_rate": 1e-2},
 }
 
-# From `book` without teacher forcing, each remaining departure from the paper undone alone.
+# From `book` without teacher forcing, each other departure from the paper's recipe undone alone.
 DEPARTURE_TASKS = ("addprim_turn_left", "simplified_length")
 DEPARTURES: dict[str, dict[str, Any]] = {
     "paper_rate": {"learning_rate": 1e-3, "embedding_rate": 1e-3},
     "constant_rate": {"final_rate": 1.0},
     "paper_dropout": {"dropout": 0.5},
     "paper_buckets": {"buckets": 5, "partial_batches": True},
-    "128_units": {"units": 128, "learning_rate": 1e-2},  # the rate falls as the width grows
 }
 
 # Chapter 11's rungs: one change to Ptr-Luong, or `systematic` with some of its parts taken away.

@@ -80,6 +80,10 @@ class Recorded:
     def towards_paper(self, task: str, name: str) -> Scores:
         return self.of(studies.towards_paper(task, name), task=task)
 
+    def free_running(self, task: str, model: str, departure: str | None = None) -> Scores:
+        """Without teacher forcing, and with any one of `conditions.DEPARTURES`."""
+        return self.of(studies.free_running(task, model, departure), task=task)
+
     def curves(self, condition: Condition, key: str = "accuracy") -> Scores:
         """(seeds, checkpoints) of any recorded quantity, such as a selection criterion."""
         return curves(condition, key, Path(self.folder))
