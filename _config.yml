@@ -37,7 +37,8 @@ sphinx:
     myst_heading_anchors: 3
     bibtex_reference_style: author_year
     bibtex_default_style: plain
-    autodoc_mock_imports: [llvmlite, numba, sklearn, torch]  # `make read` installs none of them
+    # `make read` installs none of these.
+    autodoc_mock_imports: [llvmlite, matplotlib, numba, seaborn, sklearn, torch]
     autodoc_member_order: bysource
     add_module_names: false
     default_role: code

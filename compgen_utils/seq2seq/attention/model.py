@@ -1,5 +1,7 @@
 """The encoder-decoder behind all five models. It reads from top to bottom."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 import torch
