@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 KINDS = ("Predict", "Explain", "Code", "Project")
 _START = re.compile(rf"^\*\*(\d+)\. ({'|'.join(KINDS)})\.\*\* ", re.MULTILINE)
 _FOLD = re.compile(r"<details>\s*<summary>(.*?)</summary>(.*?)</details>", re.DOTALL)
-_CHECK = re.compile(r"^with check\(", re.MULTILINE)
+_CHECK = re.compile(r"^with cg\.check\(", re.MULTILINE)
 
 
 @dataclass

@@ -121,7 +121,10 @@ def workbench_benchmark() -> str:
     result = json.loads((BENCHMARKS / "workbench.json").read_bytes())
     sizes, cell = result["sizes"], "{seconds:.1f} s, {megabytes:,.0f} MB"
     header = ["Command", *("{train:,} training, {test:,} test".format(**size) for size in sizes)]
-    rows = ([name, *(cell.format(**x["costs"][name]) for x in sizes)] for name in sizes[0]["costs"])
+    rows = (
+        [f"`{name}`", *(cell.format(**x["costs"][name]) for x in sizes)]
+        for name in sizes[0]["costs"]
+    )
     return f"{_table(header, rows)}\n\nMeasured on {result['hardware']}."
 
 

@@ -40,7 +40,7 @@ def test_its_head_is_the_one_that_trains_and_equals_the_library_s(namespace):
 
 
 def test_the_sentence_box_leaves_a_static_figure():
-    (cell,) = [cell for cell in code_cells(CHAPTER) if cell.source.startswith("SentenceBox(")]
+    (cell,) = [cell for cell in code_cells(CHAPTER) if ".SentenceBox(" in cell.source]
     kinds = {kind for output in cell.outputs for kind in output.data}
     assert {"image/png", "text/html"} <= kinds
     assert WIDGET_VIEW not in kinds

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 import torch
 
-from compgen_utils.runs.sweeps import parse_seeds
+import compgen_utils as cg
 from compgen_utils.studies.cbow import conditions as studies
 from compgen_utils.studies.cbow.results import PAPER, CbowResults
 from compgen_utils.word2vec import objectives
 from compgen_utils.word2vec.analogies import evaluate
-from compgen_utils.word2vec.tasks import task_in_reach
 from compgen_utils.word2vec.training import train
 from tools.chapters import ROOT, code_cells, read
 
@@ -32,10 +31,10 @@ def test_its_objectives_are_the_library_s(name, count):
     torch.testing.assert_close(names[name](*arguments), getattr(objectives, name)(*arguments))
 
 
-def test_with_no_data_its_live_models_learn_the_synthetic_analogies():
+def test_with_no_data_its_live_models_learn_the_synthetic_analogies(monkeypatch):
     (cell,) = [cell for cell in code_cells(CHAPTER) if cell.source.startswith("corpus, questions")]
-    names = {"preset": "smoke", "seeds": "0", "parse_seeds": parse_seeds}
-    names |= {"task_in_reach": task_in_reach, "train": partial(train, threads=1)}
+    names = {"preset": "smoke", "seeds": [0], "cg": cg}
+    monkeypatch.setattr(cg.word2vec, "train", partial(train, threads=1))
     exec(cell.source, names)
     for vectors in names["live"].values():
         assert evaluate(vectors, names["questions"]).accuracy > 0.9

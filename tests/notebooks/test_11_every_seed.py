@@ -6,11 +6,11 @@ import random
 import numpy as np
 import pytest
 
+import compgen_utils as cg
 from compgen_utils.display.ladder import RUNGS, stopping
-from compgen_utils.scan import Example, all_examples, load_split
+from compgen_utils.scan import all_examples, load_split
 from compgen_utils.seq2seq import word_classes
 from compgen_utils.seq2seq.recursive.induction import Learner, starting_lexicon
-from compgen_utils.seq2seq.recursive.rules import match
 from compgen_utils.studies.scan import conditions
 from compgen_utils.studies.scan.results import Recorded
 from tools.chapters import ROOT, code_cells, read
@@ -20,7 +20,7 @@ RECORDED = Recorded()
 
 @pytest.fixture(scope="module")
 def chapter():
-    names = {"Example": Example, "match": match}
+    names = {"cg": cg}
     exec("from itertools import combinations", names)
     for cell in code_cells(read(ROOT / "notebooks" / "11_every_seed.ipynb")):
         if all(isinstance(node, ast.FunctionDef) for node in ast.parse(cell.source).body):
