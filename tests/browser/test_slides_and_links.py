@@ -22,7 +22,8 @@ def test_a_chapter_s_slides_hold_its_figures_and_turn(book, page, path):
     outputs = [output for cell in code_cells(read(path)) for output in cell.outputs]
     assert page.locator("img.compgen-figure").count() == sum(map(bool, map(figure_html, outputs)))
     assert page.locator("mjx-merror").count() == 0
-    assert "$" not in page.locator("main").inner_text()
+    printed = "".join(page.locator(".printed").all_inner_texts())  # which may be LaTeX's source
+    assert page.locator("main").inner_text().count("$") == printed.count("$")
     assert page.get_by_role("heading", name="What this does not show").count()
     prose = page.locator(".body:not(:has(.compgen-explorer))")  # an explorer may scroll
     assert prose.evaluate_all(TOO_TALL) == []

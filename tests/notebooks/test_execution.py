@@ -76,10 +76,9 @@ def test_a_changed_output_fails(tmp_path, no_data):
     assert "Cell outputs differ" in result.stdout
 
 
-@pytest.mark.parametrize("name", ["04", "10"])
-def test_papermill_may_give_one_seed_as_a_number(name, tmp_path, monkeypatch):
+def test_papermill_may_give_one_seed_as_a_number(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (path,) = [path for path in chapters() if path.name.startswith(name)]
+    (path,) = [path for path in chapters() if path.name.startswith("10")]  # which votes
     papermill.execute_notebook(
         path, "out.ipynb", {"preset": "smoke", "seeds": 3}, progress_bar=False
     )
