@@ -6,7 +6,7 @@ import re
 import numpy as np
 from PIL import Image
 
-from compgen_utils.studies import even_odd, records
+from compgen_utils.studies import even_odd
 from compgen_utils.studies.cbow.conditions import table
 from compgen_utils.studies.cbow.results import PAPER as TABLE_3
 from compgen_utils.studies.cbow.results import CbowResults
@@ -18,7 +18,7 @@ from tools import picture
 
 
 def headlines():
-    recorded, snli, numbers = Recorded(), NliResults(), even_odd.read("even-odd")
+    recorded, snli, numbers = Recorded(), NliResults(), even_odd.recorded_quantities("even-odd")
     models, jump = ("luong", "ptr-luong"), "addprim_jump"
     votes, (mean, vote, best) = recorded.votes(jump), paper.POOLS[jump]
     accuracy = votes.sample.accuracy
@@ -54,9 +54,9 @@ def headlines():
 def test_the_headline_figures(repository):
     text = (repository / "README.md").read_text("utf-8")
     assert re.findall(r"\| (\d[^|]*) \| (\d[^|]*|–) \|$", text, re.MULTILINE) == headlines()
-    benchmark = json.loads((records.RESULTS.parent / "bench_scan.json").read_bytes())
+    benchmark = json.loads((repository / "compgen_utils/benchmarks" / "scan.json").read_bytes())
     assert f"trains {benchmark['speedup']:.1f}× as fast" in text
-    benchmark = json.loads((records.RESULTS.parent / "bench_cbow.json").read_bytes())
+    benchmark = json.loads((repository / "compgen_utils/benchmarks" / "cbow.json").read_bytes())
     assert f"{benchmark['speedup']:.1f}× as fast as gensim's" in text
 
 

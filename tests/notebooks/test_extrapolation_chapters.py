@@ -53,7 +53,7 @@ def test_chapter_7_s_cells_equal_the_library():
 
 
 def test_the_controls_leave_their_figures_in_the_stored_chapter():
-    (cell,) = [cell for cell in cells(SIX) if cell.source.startswith("Retrainer(")]
+    (cell,) = [cell for cell in cells(SIX) if ".Retrainer(" in cell.source]
     assert sum("image/png" in output.data for output in cell.outputs) == 2
 
 
@@ -64,7 +64,7 @@ def test_the_bowl_that_chapter_6_derives():
 
 
 def test_what_chapter_6_says_of_its_grid():
-    grid = recorded_errors(even_odd.read("even-odd"))
+    grid = recorded_errors(even_odd.recorded_quantities("even-odd"))
 
     def passed(model):
         return [name for name, column in grid.items() if np.median(column[model].test) < SMALL]
@@ -91,7 +91,7 @@ def test_only_the_power_law_predicts_saturn_within_a_year():
 
 
 def test_what_chapter_7_says_of_its_study():
-    study = even_odd.read("local-global")
+    study = even_odd.recorded_quantities("local-global")
 
     def ranked(*row):
         means = {model: values.mean() for model, values in study.of(*row).items()}

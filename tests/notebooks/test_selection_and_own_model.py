@@ -1,6 +1,7 @@
 """Chapters 10 and 12: their own code equals the library's, and their prose holds."""
 
 from compgen_utils.selection import on_answers
+from compgen_utils.seq2seq.word_classes import pseudo_labels
 from compgen_utils.studies.scan import conditions
 from compgen_utils.studies.selection.results import Comparison
 from tests.notebooks.test_scan_chapters import chapter, defined
@@ -16,7 +17,7 @@ def test_the_check_and_the_pseudo_labels_are_the_librarys():
     assert (shown == library).all()
     commands = [example.command for example in split.test[::20]]
     labels = {c: names["pseudo_label"](c, names["known"], names["swaps"]) for c in commands}
-    assert labels == on_answers.pseudo_labels(split.train, commands)
+    assert labels == pseudo_labels(split.train, commands)
     assert names["hits"] == len(split.test)
 
 
