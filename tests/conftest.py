@@ -20,6 +20,7 @@ def pytest_configure(config):
     cache = tempfile.TemporaryDirectory(prefix="compgen-cache-")
     config.add_cleanup(cache.cleanup)
     os.environ.update(COMPGEN_OFFLINE="1", COMPGEN_CACHE=cache.name)
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # or idle threads take other tests' time
     if folder := os.environ.get("COMPGEN_DATA"):
         os.environ["COMPGEN_DATA"] = str(Path(folder).resolve())  # some tests change folder
 

@@ -16,6 +16,7 @@ dependencies:
       - numpy==2.1.3
       - pandas==2.2.3
       - pooch==1.9.*
+      - psutil==5.9.*
       - safetensors==0.8.*
       - scikit-learn==1.6.1
       - scipy==1.16.3

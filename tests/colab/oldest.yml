@@ -19,6 +19,7 @@ dependencies:
       - pillow==10
       - platformdirs==3
       - pooch==1.8
+      - psutil==5.9
       - requests==2.28
       - safetensors==0.4
       - scikit-learn==1.4
