@@ -20,7 +20,7 @@ from tools.links import SETUP
 
 (SETUP_CELL,) = [cell.source for cell in read(chapters()[0]).cells if cell.id == SETUP]
 SWEEP = """
-from compgen_utils.colab import lasting_folder
+from compgen_utils import lasting_folder
 from compgen_utils import sweep
 from compgen_utils.runs import training
 
