@@ -18,6 +18,7 @@ DELIMITERS = "\t,;|"
 HEADER_WITHIN = 20  # lines that are not blank
 Numbered = Iterable[tuple[int, str]]
 Column = str | int  # a name, a nested key such as "translation.src", or a position from 1
+Columns = str | Sequence[Column] | None
 
 _QUOTED = re.compile(r'\s*"((?:[^"]|"")*)"\s*')
 _SEPARATOR_LINE = re.compile(r'\s*"?sep=(.)"?[\s,;]*', re.IGNORECASE)  # Excel's
@@ -142,7 +143,7 @@ def check_positions(number: int, first_row: Sequence[object]) -> None:
         raise LineError(number, f"{problem}; delete it, or give the columns names")
 
 
-def column_list(columns: str | Sequence[Column] | None, least: int, most: int) -> list[Column]:
+def column_list(columns: Columns, least: int, most: int) -> list[Column]:
     """A user's `columns`, which the command line gives as one text with commas."""
     if columns is None:
         return []

@@ -8,9 +8,10 @@ import numpy as np
 from compgen_utils.datasets import nli
 from compgen_utils.datasets.fetching import DataFile, DataUnavailableError, fetch, find, in_reach
 from compgen_utils.io.errors import unknown
+from compgen_utils.io.tables import Columns
 from compgen_utils.nli.config import configure
 from compgen_utils.nli.glove import read_vectors
-from compgen_utils.nli.pair_files import Columns, Labels, PairFile, read_pairs
+from compgen_utils.nli.pair_files import Labels, PairFile, read_pairs
 from compgen_utils.nli.pairs import Corpus
 from compgen_utils.nli.synthetic import synthetic_corpus
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from compgen_utils.io import tables
 from compgen_utils.io.errors import InputError, InputWarning, unknown
 from compgen_utils.io.files import stream_lines
-from compgen_utils.io.tables import Column, LineError
+from compgen_utils.io.tables import Column, Columns, LineError
 from compgen_utils.nli.pairs import LABELS, MAX_WORDS, Pair, tokenise
 
 MAX_PAIRS = 2_000_000  # SNLI's training set has 550,152
@@ -20,7 +20,6 @@ _COLUMNS = (("premise", "sentence1"), ("hypothesis", "sentence2"), ("gold_label"
 Lines = Iterator[tuple[int, str]]
 Rows = Iterator[tuple[int, Sequence[object]]]  # a line's number, and its premise, hypothesis, label
 Labels = Mapping[Any, str | None] | Sequence[str] | None
-Columns = str | Sequence[Column] | None
 
 
 class PairFile(NamedTuple):

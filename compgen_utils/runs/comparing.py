@@ -11,12 +11,13 @@ import numpy as np
 from compgen_utils.analysis.pool import Pool, Scores
 from compgen_utils.analysis.statistics import accuracy_interval, difference_interval, p_value
 from compgen_utils.io.errors import InputError, InputWarning
+from compgen_utils.io.tables import Columns
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.scoring import pool_from_files
 from compgen_utils.runs.summary import unfinished_note
 from compgen_utils.scan import Example, load_split
 from compgen_utils.scan.columns import is_reference
-from compgen_utils.scan.file_format import Columns, read_categorised
+from compgen_utils.scan.file_format import read_categorised
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,8 +60,10 @@ def compare(
     names = list(sources) if isinstance(sources, Mapping) else list(map(_name, sources))
     opened = list(map(_opened, sources.values() if isinstance(sources, Mapping) else sources))
     examples: Sequence[Example] = ()
-    if split or test:
-        examples = load_split(split, False).test if split else _read(test, test_columns)
+    if split:
+        examples = load_split(split, False).test
+    elif test:
+        examples = read_categorised(test, test_columns, "--test-columns")[0]
     tests = {split or str(test): _lines(examples)} if examples else {}
     scores, labels = [], []
     for name, source in zip(names, opened, strict=True):
@@ -121,10 +124,6 @@ def _opened(source: Source) -> Run | Pool | Path:
     return (
         Run(path) if (path / "manifest.json").exists() or any(path.glob("seed-*/.lock")) else path
     )
-
-
-def _read(test: Any, columns: Columns) -> Sequence[Example]:
-    return read_categorised(test, columns, "--test-columns")[0]
 
 
 def _files(folder: Path, test: str | Path | None) -> list[Path]:

@@ -10,10 +10,9 @@ import numpy as np
 from compgen_utils.analysis.pool import Pool, category_rows, in_vote_order
 from compgen_utils.io.errors import InputError, InputWarning
 from compgen_utils.io.progress import waiting
-from compgen_utils.io.tables import column_list
+from compgen_utils.io.tables import Columns, column_list
 from compgen_utils.scan import Example, Split
 from compgen_utils.scan.columns import is_reference
-from compgen_utils.scan.file_format import Columns
 from compgen_utils.scan.predictions import read_answers
 from compgen_utils.scan.reference import Reference
 
@@ -60,9 +59,10 @@ def pool_from_files(
             doubts[kind].append(f"{file}: {doubt}")
         if answers.by_position and on_position:
             on_position(file)
-    scores = (predictions == truth).mean(axis=(1, 2))
-    for file, score in zip(files, scores, strict=True):
-        if score == 1 and (is_reference(Path(file).stem) or np.median(scores) < 0.9):
+    accuracy = (predictions == truth).mean(axis=2)
+    typical = np.median(accuracy)
+    for file, (score,) in zip(files, accuracy, strict=True):
+        if score == 1 and (is_reference(Path(file).stem) or typical < 0.9):
             doubts["perfect"].append(
                 f"{file} is all right; if it holds the references, leave it out"
             )
@@ -80,7 +80,7 @@ def pool_from_files(
         seeds=tuple(range(len(files))),
         steps=(0,),
         test_size=len(test),
-        accuracy=(predictions == truth).mean(axis=2),
+        accuracy=accuracy,
         train_accuracy=np.full((len(files), 1), np.nan),
         commands=tuple(" ".join(example.command) for example in test),
         answers=ordered,

@@ -127,8 +127,10 @@ def sweep(
     with ExitStack() as tidying:
         if out is None:
             tidying.callback(shutil.rmtree, folder, ignore_errors=True)
-        trainer, notes = Trainer(folder, config, backend, variant, progress), {"preset": preset}
-        train_seeds(trainer, split, wanted, jobs, scheduler, progress, **notes, changes=changes)
+        trainer = Trainer(folder, config, backend, variant, progress)
+        train_seeds(
+            trainer, split, wanted, jobs, scheduler, progress, preset=preset, changes=changes
+        )
         run = Run(folder, **vars(variant))
         weakref.finalize(run, tidying.pop_all().close)
     return run

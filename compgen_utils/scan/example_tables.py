@@ -26,7 +26,7 @@ def find_table(file: Lines, wanted: Sequence[Column] = ()) -> Table | None:
     everywhere = [each for each in "\t,;" if all(each in line.strip(" ") for line in head)]
     # Between spaces, as in a logical form, a comma or a semicolon is likelier a token.
     everywhere.sort(key=lambda x: x != "\t" and all(x not in y.replace(f" {x} ", "") for y in head))
-    certain = stated or "".join(everywhere[:1] if "\t" in everywhere else "")
+    certain = stated or ("\t" if "\t" in everywhere else "")
     is_header = partial(_is_header, file)
     if table := layouts.headed_table(file, certain or tables.DELIMITERS, wanted, is_header):
         return table

@@ -2,13 +2,13 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from compgen_utils.io import tables
 from compgen_utils.io.errors import InputError, InputWarning
 from compgen_utils.io.files import read_lines, write_atomically
-from compgen_utils.io.tables import Column, LineError
+from compgen_utils.io.tables import Columns, LineError
 from compgen_utils.scan import layouts
 from compgen_utils.scan.columns import find_columns, is_plain
 from compgen_utils.scan.example_tables import choose_columns, doubts, find_table
@@ -18,7 +18,6 @@ from compgen_utils.scan.tokens import MARKER, MAX_TOKENS, check_storable, normal
 
 __all__ = ["MAX_TOKENS", "read_examples", "read_split", "write_examples"]
 
-Columns = str | Sequence[Column] | None
 Categories = dict[str, tuple[Example, ...]]
 
 

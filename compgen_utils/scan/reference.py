@@ -41,7 +41,7 @@ class Reference:
         self.answers = [" ".join(example.actions) for example in test]
         self.right = dict(zip(self.commands, self.answers, strict=True))
         self.words = {word for command in self.commands for word in command.split()}
-        self._counts = Counter(self.answers)
+        self._distinct = set(self.answers)
         self._longest = max([MAX_TOKENS, *(len(example.actions) for example in test)])
         drop = [drop] if isinstance(drop, str) else drop
         for token in drop:
@@ -60,7 +60,7 @@ class Reference:
         """The answer with single spaces. One that ran away is cut where it is surely wrong."""
         if self._dropped:
             text = self._dropped.sub("", text)
-        if text in self._counts:
+        if text in self._distinct:
             return text
         plain = text.isascii() and text.isprintable() and len(text) < 2 * self._longest
         if plain and not self._spelling and "  " not in text:  # most are, and need no splitting

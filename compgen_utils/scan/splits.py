@@ -58,10 +58,13 @@ def load_split(name: str, regenerate: bool = True) -> Split:
                 f"{error}. Or pass --regenerate to draw a different split of the same size."
             ) from error
         split = _generate(name)
-    if name == "simplified_length":
-        unseen = contains(UNSEEN_PATTERN)
-        return replace(split, test=tuple(example for example in split.test if not unseen(example)))
-    return split
+    return replace(split, test=simplified(split.test)) if name == "simplified_length" else split
+
+
+def simplified(test: Iterable[Example]) -> tuple[Example, ...]:
+    """Those of `length`'s test examples that `simplified_length` keeps."""
+    unseen = contains(UNSEEN_PATTERN)
+    return tuple(example for example in test if not unseen(example))
 
 
 def _generate(name: str) -> Split:

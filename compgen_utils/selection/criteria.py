@@ -17,10 +17,11 @@ from compgen_utils.selection.on_weights import (
     Measurement,
     NotApplicableError,
     Probes,
+    parameters,
     weight_norm,
 )
 from compgen_utils.seq2seq.corpus import Tokens
-from compgen_utils.seq2seq.weights import Weights, learned
+from compgen_utils.seq2seq.weights import Weights
 from compgen_utils.seq2seq.word_classes import pseudo_labels, tied_actions
 
 
@@ -101,8 +102,7 @@ def _validation_accuracy(evidence: RunEvidence) -> Scores:
 
 
 def _weight_norm(evidence: RunEvidence) -> Scores:
-    if not learned(evidence.run.weights()):
-        raise NotApplicableError("this model has no weights that a gradient trains")
+    parameters(evidence.run.weights())  # refuses a model that has none
     return evidence.of_each(weight_norm)
 
 

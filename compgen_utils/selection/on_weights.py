@@ -27,7 +27,7 @@ def _sample(items: Sequence[Item], rng: np.random.Generator) -> list[Item]:
     return [items[row] for row in rng.permutation(len(items))[:SAMPLE]]
 
 
-def _parameters(weights: Weights) -> Weights:
+def parameters(weights: Weights) -> Weights:
     if not (found := learned(weights)):
         raise NotApplicableError("this model has no weights that a gradient trains")
     return found
@@ -97,7 +97,7 @@ class Probes:
         rng = np.random.default_rng(0)
         noise = {
             name: NOISE * rng.standard_normal(w.shape, np.float32)
-            for name, w in sorted(_parameters(weights).items())
+            for name, w in sorted(parameters(weights).items())
         }
         shaken = (
             weights | {name: weights[name] * (1 + sign * n) for name, n in noise.items()}

@@ -102,11 +102,6 @@ class Condition:
             return (self.tag,) if self.long else ()
         return (self.split, "simplified_length") if self.split == "length" else (self.split,)
 
-    @property
-    def teacher(self) -> str:
-        """The name of the votes that self-training adds."""
-        return self.split
-
     def config(self, preset: str) -> Settings:
         config: Any = configure(self.model, preset, **dict(self.changes))
         if self.long and preset != "paper":  # whose runs are long already

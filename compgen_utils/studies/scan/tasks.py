@@ -1,11 +1,9 @@
 """The data that a condition trains on, where it is not simply a named split."""
 
 import hashlib
-from collections.abc import Iterable
 from dataclasses import replace
 
-from compgen_utils.scan import Example, Split, contains
-from compgen_utils.scan.splits import UNSEEN_PATTERN
+from compgen_utils.scan import Example, Split
 from compgen_utils.studies.scan.conditions import CONFIDENT_SHARE, REHEARSAL, VALIDATION_SHARE
 from compgen_utils.studies.scan.votes import Votes
 
@@ -27,12 +25,6 @@ def hold_back(split: Split) -> tuple[Split, tuple[Example, ...]]:
     held = set(shuffled[: round(VALIDATION_SHARE * len(distinct))])
     train = tuple(example for example in split.train if example not in held)
     return replace(split, name=f"{split.name} less 2%", train=train), tuple(sorted(held))
-
-
-def simplified(test: Iterable[Example]) -> list[Example]:
-    """Those of `length`'s test examples that `simplified_length` keeps."""
-    unseen = contains(UNSEEN_PATTERN)
-    return [example for example in test if not unseen(example)]
 
 
 def withhold_run(jump: Split) -> Split:

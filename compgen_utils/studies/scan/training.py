@@ -12,6 +12,7 @@ from compgen_utils.runs.stopping import right_given_length
 from compgen_utils.runs.sweeps import count_jobs, train_seeds, with_old_defaults
 from compgen_utils.runs.training import Trainer
 from compgen_utils.scan import Example, Split, hold_out, load_split
+from compgen_utils.scan.splits import simplified
 from compgen_utils.selection.on_weights import Probes
 from compgen_utils.seq2seq.backends import choose
 from compgen_utils.studies import records
@@ -52,7 +53,7 @@ class ScanExperiment(Experiment):
         """What it trains and tests on, and the examples that are held out."""
         condition = self.condition
         if condition.addition:
-            pooled = votes.read(condition.teacher, self.request.results)
+            pooled = votes.read(condition.split, self.request.results)
             return tasks.self_training(self._whole, pooled, condition.addition), ()
         return tasks.hold_back(self._whole) if condition.pooled else (self._whole, ())
 
@@ -83,12 +84,12 @@ class ScanExperiment(Experiment):
         curves, notes = store.read_arrays(store.result_file(run.folder, seed))
         row: Record = {name: rounded(x) for name, x in sorted(curves.items()) if name != "losses"}
         if self.condition.split == "length":
-            simplified = set(tasks.simplified(run.split.test))
-            hits = (simplified.intersection(run.predictions(seed, step)) for step in run.steps)
-            row["simplified_accuracy"] = rounded([len(hit) / len(simplified) for hit in hits])
+            kept = set(simplified(run.split.test))
+            hits = (kept.intersection(run.predictions(seed, step)) for step in run.steps)
+            row["simplified_accuracy"] = rounded([len(hit) / len(kept) for hit in hits])
             if self.condition.diagnosed:
                 right = np.stack([right_given_length(run, seed, step) for step in run.steps])
-                familiar = [example in simplified for example in run.split.test]
+                familiar = [example in kept for example in run.split.test]
                 row["oracle_accuracy"] = rounded(right.mean(axis=1))
                 row["simplified_oracle_accuracy"] = rounded(right[:, familiar].mean(axis=1))
         machine = {key: notes[key] for key in ("backend", "hardware", "versions")}
@@ -103,7 +104,7 @@ class ScanExperiment(Experiment):
         pool = replace(run.pool(), label=f"recorded: {run.label}")
         for name in names:
             if name.startswith("simplified_length"):
-                kept = set(tasks.simplified(run.split.test))
+                kept = set(simplified(run.split.test))
                 pool = pool.take(np.flatnonzero([example in kept for example in run.split.test]))
                 accuracy = (pool.predictions == pool.truth).mean(axis=2)
                 label = pool.label.replace("length", "simplified_length")
