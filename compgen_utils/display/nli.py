@@ -12,20 +12,13 @@ from numpy.typing import ArrayLike
 from compgen_utils.display.figures import show_table as show_table  # released under this name too
 from compgen_utils.display.scores import mean_sem
 from compgen_utils.display.strips import draw_strips
-from compgen_utils.display.style import INK, OTHER_COLOUR
+from compgen_utils.display.style import INK, NLI_LOOKS, OTHER_COLOUR
 from compgen_utils.nli.classifier import Alignment
 from compgen_utils.nli.measures import Answers
 from compgen_utils.nli.pairs import tokenise
 from compgen_utils.studies.nli.results import EXAMPLES, PAPER, NliResults
 
-MODELS = {  # each one's name and colour
-    "dam": ("DAM", "#d55e00"),
-    "s-dam": ("S-DAM", "#0072b2"),
-    "dam-symmetrised": ("DAM, averaged at test time", "#56b4e9"),
-    "dam-reversed": ("DAM + reversed contradictions", "#e69f00"),
-    "dam-both-ways": ("DAM + all pairs reversed", "#cc79a7"),
-    "hypothesis-only": ("Hypothesis only", "#8a8a8a"),
-}
+MODELS = NLI_LOOKS
 MEASURES = {
     "whole": "whole test set",
     "contradictions": "contradictions",

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from compgen_utils.analysis.pool import Scores
 from compgen_utils.analysis.statistics import sem, spread_within
 from compgen_utils.display.strips import draw_strips, offsets
-from compgen_utils.display.style import COLOURS, INK, NAMES
+from compgen_utils.display.style import COLOURS, INK, NAMES, NLI_LOOKS
 from compgen_utils.studies.scan import conditions, paper
 from compgen_utils.studies.scan.results import Recorded
 
@@ -45,7 +45,8 @@ def plot_strips(
     >>> figure = cg.plot_strips({"Luong": run.accuracy[:, -1]}, models=["luong"])
     """
     figure, axes = plt.subplots(figsize=(7, 0.8 + 0.36 * len(rows)))
-    _strips(axes, rows, [COLOURS.get(model, COLOURS["ptr-luong"]) for model in models or rows])
+    colours = COLOURS | {model: colour for model, (_, colour) in NLI_LOOKS.items()}
+    _strips(axes, rows, [colours.get(model, COLOURS["ptr-luong"]) for model in models or rows])
     axes.set_xlabel(label)
     if "accuracy" not in label:
         axes.xaxis.set_major_formatter("{x:g}")

@@ -7,6 +7,14 @@ from compgen_utils.seq2seq.families import LOOKS
 
 COLOURS = {model: look.colour for model, look in LOOKS.items()}
 NAMES = {model: look.title for model, look in LOOKS.items()}
+NLI_LOOKS = {  # each one's name and colour
+    "dam": ("DAM", "#d55e00"),
+    "s-dam": ("S-DAM", "#0072b2"),
+    "dam-symmetrised": ("DAM, averaged at test time", "#56b4e9"),
+    "dam-reversed": ("DAM + reversed contradictions", "#e69f00"),
+    "dam-both-ways": ("DAM + all pairs reversed", "#cc79a7"),
+    "hypothesis-only": ("Hypothesis only", "#8a8a8a"),
+}
 OTHER_COLOUR = COLOURS[CUSTOM]  # for any model of a reader's own
 TRAIN_COLOUR = "#c3c8d0"
 TEST_COLOUR = "#882255"  # much darker than TRAIN_COLOUR, so hue is never needed

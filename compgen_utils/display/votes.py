@@ -1,6 +1,7 @@
 """Pictures and tables of a pool of seeds and its votes."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -57,11 +58,10 @@ def plot_checkpoints(votes: Votes, ensembles: bool = False) -> Figure:
     return figure
 
 
-def plot_curves(steps: Sequence[int], accuracies: Mapping[str, Scores]) -> Figure:
-    """A panel for each title, of test accuracies (seeds, checkpoints) and their mean."""
+def _panels(steps: Sequence[int], accuracies: Mapping[str, Scores], **style: Any) -> Figure:
     figure, panels = plt.subplots(1, len(accuracies), figsize=(8, 3), sharey=True)
     for axes, (title, accuracy) in zip(panels, accuracies.items(), strict=True):
-        axes.plot(steps, accuracy.T, color=_BLUE, linewidth=0.9, alpha=0.55)
+        axes.plot(steps, accuracy.T, color=_BLUE, **style)
         axes.plot(steps, accuracy.mean(axis=0), color=INK, linewidth=2.4)
         axes.set(title=title, xlabel="step")
         axes.grid(axis="y")
@@ -70,13 +70,14 @@ def plot_curves(steps: Sequence[int], accuracies: Mapping[str, Scores]) -> Figur
     return figure
 
 
+def plot_curves(steps: Sequence[int], accuracies: Mapping[str, Scores]) -> Figure:
+    """A panel for each title, of test accuracies (seeds, checkpoints) and their mean."""
+    return _panels(steps, accuracies, linewidth=0.9, alpha=0.55)
+
+
 def plot_spreads(steps: Sequence[int], accuracies: Mapping[str, Scores]) -> Figure:
     """As `plot_curves`, with a point for each seed in place of its line."""
-    figure = plot_curves(steps, accuracies)
-    for axes in figure.axes:
-        for line in axes.lines[:-1]:
-            line.set(linestyle="", marker=".", markersize=4, alpha=0.35)
-    return figure
+    return _panels(steps, accuracies, linestyle="", marker=".", markersize=4, alpha=0.35)
 
 
 def plot_best_of(votes: Votes) -> Figure:
