@@ -6,12 +6,14 @@ from functools import partial
 
 from compgen_utils.claims import rule
 from compgen_utils.claims.rule import NEAR, Claim, Estimate
+from compgen_utils.studies.notebooks import results
 from compgen_utils.studies.scan import conditions
 from compgen_utils.studies.scan.conditions import CONSTANT, TASKS, Condition, rung
 from compgen_utils.studies.scan.results import Recorded
 from compgen_utils.studies.selection.results import Comparison
 
 JUMP = "addprim_jump"
+_EVERY_SEED = "Making every seed good"
 
 
 def claims(recorded: Recorded) -> Iterator[Claim]:
@@ -60,7 +62,7 @@ def _scores(
 
 
 def _methods(recorded: Recorded) -> Iterator[Claim]:
-    claim = partial(_scores, recorded, "Making every seed good")
+    claim = partial(_scores, recorded, _EVERY_SEED)
     for name, method in (
         ("weight_decay", "Weight decay"),
         ("more_dropout", "More dropout"),
@@ -70,6 +72,16 @@ def _methods(recorded: Recorded) -> Iterator[Claim]:
         ("shared_roles", "Sharing roles"),
     ):
         yield claim(f"jump/{name}", method, rung(name))
+    yield Claim(
+        "ours/jump/noisy_streams",
+        _EVERY_SEED,
+        f"Li et al.'s two streams with noise solve {JUMP}",
+        "mean",
+        0.988,
+        (0.95, math.inf),
+        lambda: "chapter 11's NoisyStreams, 32 units, 3,000 steps",
+        lambda: rule.share(results("noisy-streams/jump", recorded.folder)["test"].to_numpy()),
+    )
     for split in conditions.SYSTEMATIC_SEEDS:
         yield claim(f"systematic/{split}", "systematic", conditions.systematic(split))
     yield claim("systematic/length", "systematic", conditions.diagnosed("systematic"))

@@ -15,6 +15,7 @@ from compgen_utils.display.strips import draw_strips
 from compgen_utils.display.style import COLOURS, NAMES
 from compgen_utils.scan import all_examples, contains
 from compgen_utils.scan.splits import LONGEST_IN_TRAINING, UNSEEN_PATTERN
+from compgen_utils.seq2seq.custom.family import CUSTOM
 from compgen_utils.studies.scan import conditions as studies
 from compgen_utils.studies.scan.conditions import Condition, rung
 from compgen_utils.studies.scan.results import Recorded
@@ -49,16 +50,18 @@ def _full_scale(axes: Axes) -> None:
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
-def _plot(recorded: Recorded, conditions: Mapping[str, Condition]) -> Figure:
+def _plot(recorded: Recorded, conditions: Mapping[str, Condition], /, **also: Scores) -> Figure:
     rows = {name: recorded.of(condition) for name, condition in conditions.items()}
-    figure = plot_strips(rows, [condition.model for condition in conditions.values()])
+    models = [condition.model for condition in conditions.values()] + [CUSTOM] * len(also)
+    figure = plot_strips(rows | also, models)
     _full_scale(figure.axes[0])
     return figure
 
 
-def plot_ladder(recorded: Recorded, count: int = len(RUNGS)) -> Figure:
-    """A strip of seeds for each of the first `count` rungs."""
-    return _plot(recorded, {name: runs for name, (_, runs, _) in list(RUNGS.items())[:count]})
+def plot_ladder(recorded: Recorded, count: int = len(RUNGS), **also: Scores) -> Figure:
+    """A strip of seeds for each of the first `count` rungs, and `also` for a chapter's models."""
+    rungs = {name: runs for name, (_, runs, _) in list(RUNGS.items())[:count]}
+    return _plot(recorded, rungs, **also)
 
 
 def plot_length(recorded: Recorded) -> Figure:

@@ -15,7 +15,8 @@ STUDIES = {
     **dict.fromkeys(("snli", "snli-sizes"), "nli.training"),
     **dict.fromkeys(cbow.STUDIES, "cbow.training"),
     "selection": "selection.training",
-    **dict.fromkeys(("meta-learning", "fine-tuning", "prompting", "reversal"), "notebooks"),
+    **dict.fromkeys(("noisy-streams", "meta-learning"), "notebooks"),
+    **dict.fromkeys(("fine-tuning", "prompting", "reversal"), "notebooks"),
 }
 
 

@@ -32,6 +32,7 @@ class Call(NamedTuple):
 
 
 CALLS = {
+    "noisy-streams/jump": Call(11, "accuracies(train_noisy(seed))", 10, ()),
     "meta-learning/learner": Call(15, "meta_test(seed)", 3, ()),
     "fine-tuning/english": Call(16, "fine_tune('english', seed)", 3),
     "fine-tuning/nonce-actions": Call(16, "fine_tune('nonce actions', seed)", 3),

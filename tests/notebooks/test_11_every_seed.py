@@ -9,6 +9,7 @@ from compgen_utils.display.ladder import RUNGS, stopping
 from compgen_utils.scan import all_examples, load_split
 from compgen_utils.seq2seq import word_classes
 from compgen_utils.seq2seq.recursive.induction import Learner, starting_lexicon
+from compgen_utils.studies import notebooks
 from compgen_utils.studies.scan import conditions
 from compgen_utils.studies.scan.results import Recorded
 from tests.notebooks.cells import defined
@@ -44,6 +45,11 @@ def test_only_the_rungs_that_assume_the_exchange_reach_the_top():
         for name in ("two_streams", "noisy_roles")
     )
     assert noisy < min(plain, 0.9)
+
+
+def test_li_et_al_s_model_comes_close_to_shared_roles():
+    scores = notebooks.results("noisy-streams/jump")["test"]
+    assert 0.9 < scores.min() < scores.max() < RECORDED.of(conditions.rung("shared_roles")).min()
 
 
 @pytest.mark.parametrize(

@@ -232,10 +232,10 @@ def as_published(task: str, model: str) -> Condition:
     return plain(task, model) if model == "lstm" else free_running(task, model)
 
 
-def widened(task: str, width: str) -> Condition:
+def widened(task: str, width: str, model: str = "luong") -> Condition:
     changes = {"teacher_forcing": False} | WIDTHS[width]
     tag = f"no_teacher_forcing_{width}"
-    return Condition(_trained_on(task), "luong", range(5), tag, tuple(changes.items()))
+    return Condition(_trained_on(task), model, range(5), tag, tuple(changes.items()))
 
 
 def full_size_lstm(task: str) -> Condition:
