@@ -84,6 +84,17 @@ def test_what_it_says_of_word2vec_s_own_recipe():
         assert mean(stick) > max(mean(studies.LITERAL_LINEAR) - 0.01, PAPER["linear"][100] - 0.05)
 
 
+def test_what_it_says_of_that_recipe_at_larger_sizes():
+    best = min(studies.LITERAL_STARTS, key=lambda stick: mean(stick, "loss"))
+    assert studies.LITERAL_SIZES[100] == [studies.LITERAL_LINEAR, best]
+    for linear, stick in studies.LITERAL_SIZES.values():
+        assert mean(stick, "bent_share") < 0.005
+        assert mean(stick) > mean(linear)
+    linear, stick = map(mean, studies.LITERAL_SIZES[400])
+    assert stick - linear == pytest.approx(0.04, abs=0.005)
+    assert stick == pytest.approx(PAPER["linear"][400], abs=0.005)
+
+
 def test_what_it_says_of_the_explanation():
     assert mean(studies.WIDER, "loss") < mean(studies.STICK, "loss")
     assert 0 < mean(studies.LINEAR, "loss") - mean(studies.STICK, "loss") < 0.01

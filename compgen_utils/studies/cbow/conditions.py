@@ -77,6 +77,11 @@ LITERAL_STARTS = [
     for start, offset_rate in ((0.0, 1.0), (0.1, 1.0), (1.0, 1.0), (1.0, 0.1), (1.0, 0.01))
 ]
 LITERAL_LINEAR = once(Condition("linear", "literal"))
+# The stick among those with the lowest held-out loss. A test holds it to the record.
+LITERAL_SIZES = {
+    size: [replace(each, dimensions=size) for each in (LITERAL_LINEAR, LITERAL_STARTS[-1])]
+    for size in DIMENSIONS
+}
 NON_LINEAR = 0.05  # the least non-linear share of a stick that counts as one
 SHOWN = [table(model, 100) for model in CHOSEN]  # in the explorer
 
@@ -84,5 +89,6 @@ STUDIES = {
     "cbow-tuning": [*GRID, *BY_OFFSET, OBVIOUS],
     "cbow-starts": [LINEAR, WIDER, SLOW_LINEAR, *BY_START, *BY_BEND],
     "cbow-literal": [*LITERAL_STARTS, LITERAL_LINEAR],
+    "cbow-literal-sizes": [each for pair in LITERAL_SIZES.values() for each in pair],
     "table3": [table(model, dimensions) for dimensions in DIMENSIONS for model in CHOSEN],
 }
