@@ -52,6 +52,16 @@ def test_width_does_not_close_the_gap():
             assert recorded.of(wide, key="train_accuracy").min() > 0.98
 
 
+def test_the_wide_table_closes_the_gap_on_simple_p2_and_not_the_two_large_ones():
+    def distance(task):
+        cells = {x: recorded.of(conditions.wide(task, x), task=task) for x in MODELS[1:]}
+        return np.mean([abs(100 * x.mean() - paper.TABLE_1[task, m][0]) for m, x in cells.items()])
+
+    assert distance("simple_p2") < 1
+    assert min(map(distance, conditions.DEPARTURE_TASKS)) > 10
+    assert recorded.of(*conditions.STUDIES["table1-wide"], key="train_accuracy").min() > 0.98
+
+
 def test_the_papers_sizes_close_part_of_the_gap():
     for condition in conditions.STUDIES["full-size"]:
         assert recorded.of(condition, key="train_accuracy").min() > 0.97

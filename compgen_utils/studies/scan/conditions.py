@@ -60,6 +60,7 @@ WIDTHS: dict[str, dict[str, Any]] = {
     "128_units": {"units": 128, "learning_rate": 1e-2},
     "256_units": {"units": 256, "learning_rate": 5e-3},
 }
+WIDE_SEEDS = range(3)  # each takes 50 minutes of a core, over the whole table
 # The paper never lowers its learning rate, which may be why its accuracy declines.
 _CONSTANT = (("final_rate", 1.0), ("learning_rate", 5e-3), ("embedding_rate", 1e-3))
 
@@ -232,10 +233,15 @@ def as_published(task: str, model: str) -> Condition:
     return plain(task, model) if model == "lstm" else free_running(task, model)
 
 
-def widened(task: str, width: str, model: str = "luong") -> Condition:
+def widened(task: str, width: str) -> Condition:
     changes = {"teacher_forcing": False} | WIDTHS[width]
     tag = f"no_teacher_forcing_{width}"
-    return Condition(_trained_on(task), model, range(5), tag, tuple(changes.items()))
+    return Condition(_trained_on(task), "luong", range(5), tag, tuple(changes.items()))
+
+
+def wide(task: str, model: str) -> Condition:
+    """A cell of Table 1, at the widest of `WIDTHS`."""
+    return replace(widened(task, "256_units"), model=model, seeds=WIDE_SEEDS)
 
 
 def full_size_lstm(task: str) -> Condition:
@@ -327,6 +333,7 @@ STUDIES: dict[str, list[Condition]] = {
     "ensembles": [pool(task) for task in TASKS],
     "constant-rate": [constant_pool(task) for task in TASKS],
     "widths": [widened(task, width) for width in WIDTHS for task in DEPARTURE_TASKS],
+    "table1-wide": [wide(task, model) for task in TASKS for model in MODELS[1:]],
     "full-size": [FULL_SIZE_LUONG, *map(full_size_lstm, BASELINE_TASKS), FREE_FULL_SIZE_LSTM],
     "self-training": [pool("addprim_jump"), *map(self_trained, ADDITIONS)],
     "switches": [plain("addprim_jump", model) for model, _ in SWITCHES.values()]
