@@ -92,6 +92,16 @@ def _fetch(weights: Floats, row: int) -> None:
 
 
 @inlined
+def _fetch_along(outputs: Floats, row: int, read: int, linear: bool) -> None:
+    """Fetch a row bit by bit, over the two loops that score and change another.
+
+    `read` counts the columns that those loops have passed. Asked for at once, the row would fill
+    the queue to memory, and the arithmetic would wait for it instead of running beside it.
+    """
+    prefetch(outputs, row, read // 2 if linear else 3 * read // 2 + LANES // 2)
+
+
+@inlined
 def _four(x: Floats, j: int) -> Any:
     return load(x, 0, j), load(x, 1, j), load(x, 2, j), load(x, 3, j)
 
@@ -227,16 +237,17 @@ def _singly(
     linear: bool,
 ) -> None:
     (text, _, negatives), x, dx, g = examples, block.x, block.dx, block.g
-    width, count, rows = x.shape[1], negatives.shape[1] + 1, block.rows
+    width, count, rows, ahead = x.shape[1], negatives.shape[1] + 1, block.rows, block.ahead
     for at in range(len(text)):
         rate, then = rates[0] + (rates[1] - rates[0]) * at / len(text), min(at + 1, len(text) - 1)
         _fetch(inputs, text[min(at + _FORESIGHT, len(text) - 1)])
         _average(inputs, examples, at, x, 0)
         for k in range(count):
             row = rows[k] = negatives[at, k - 1] if k else text[at]
-            _fetch(outputs, negatives[then, k - 1] if k else text[then])
+            soon = ahead[k] = negatives[then, k - 1] if k else text[then]
             s = t = splat(0)
             for j in range(0, width, LANES):
+                _fetch_along(outputs, soon, j, linear)
                 s += load(outputs, row, j) * load(x, 0, j)
                 if not linear:
                     u = load(outputs, row, width + j) * load(x, 0, j)
@@ -249,8 +260,9 @@ def _singly(
         for j in range(0, width, LANES):
             store(dx, 0, j, splat(0))
         for k in range(count):
-            row, step = rows[k], splat(g[0, k])
+            row, soon, step = rows[k], ahead[k], splat(g[0, k])
             for j in range(0, width * (k == 0 or row != text[at]), LANES):
+                _fetch_along(outputs, soon, width + j, linear)
                 x0, m = load(x, 0, j), load(outputs, row, j)
                 d = load(dx, 0, j) + step * m
                 store(outputs, row, j, m + step * x0)
