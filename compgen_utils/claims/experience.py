@@ -6,11 +6,11 @@ from functools import partial
 
 from compgen_utils.analysis.pool import Scores
 from compgen_utils.claims import rule
-from compgen_utils.claims.rule import FAR_MORE, NEAR, Band, Claim, Estimate
+from compgen_utils.claims.rule import FAR_MORE, NEAR, SOLVED, Band, Claim, Estimate
 from compgen_utils.studies.notebooks import results
 from compgen_utils.studies.scan.results import Recorded
 
-_GOOD, _SOLVED = (0.8, math.inf), (0.95, math.inf)
+_GOOD = (0.8, math.inf)
 _DATA = {
     "meta-learning": "Episodes from our family of grammars",
     "fine-tuning": "T5-small on addprim_jump, cut to short answers",
@@ -22,7 +22,7 @@ _DATA = {
 def _claim(
     name: str, statement: str, band: Band, result: str, estimate: Callable[[], Estimate]
 ) -> Claim:
-    quantity = "mean" if band in (_GOOD, _SOLVED) else "difference"
+    quantity = "mean" if band in (_GOOD, SOLVED) else "difference"
     data = partial(_DATA.__getitem__, result.partition("/")[0])
     group = "Meta-learning and pretraining"
     return Claim(f"ours/{name}", group, statement, quantity, None, band, data, estimate)
@@ -58,7 +58,7 @@ def claims(recorded: Recorded) -> Iterator[Claim]:
     yield lead("words", "Renaming every word costs T5 accuracy", english, nonce)
     statement = "Least-to-most prompting of a small model solves commands of two clauses"
     yield level(
-        "prompting/small", statement, _SOLVED, "prompting/smollm2", "two clauses, least-to-most"
+        "prompting/small", statement, SOLVED, "prompting/smollm2", "two clauses, least-to-most"
     )
     bart = partial(of, "reversal/pretrained")
     yield _claim(

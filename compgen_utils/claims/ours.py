@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from compgen_utils.claims import rule
-from compgen_utils.claims.rule import NEAR, Claim, Estimate
+from compgen_utils.claims.rule import NEAR, SOLVED, Claim, Estimate
 from compgen_utils.studies.notebooks import results
 from compgen_utils.studies.scan import conditions
 from compgen_utils.studies.scan.conditions import CONSTANT, TASKS, Condition, rung
@@ -46,9 +46,9 @@ def _scores(
     name: str,
     method: str,
     condition: Condition,
-    least: float = 0.95,
+    least: float = SOLVED[0],
 ) -> Claim:
-    feat = "solves" if least == 0.95 else f"scores {least:.0%} or more on"
+    feat = "solves" if least == SOLVED[0] else f"scores {least:.0%} or more on"
     return Claim(
         f"ours/{name}",
         group,
@@ -78,8 +78,8 @@ def _methods(recorded: Recorded) -> Iterator[Claim]:
         f"Li et al.'s two streams with noise solve {JUMP}",
         "mean",
         0.988,
-        (0.95, math.inf),
-        lambda: "chapter 11's NoisyStreams, 32 units, 3,000 steps",
+        SOLVED,
+        lambda: "chapter 11's NoisyStreams",
         lambda: rule.share(results("noisy-streams/jump", recorded.folder)["test"].to_numpy()),
     )
     for split in conditions.SYSTEMATIC_SEEDS:

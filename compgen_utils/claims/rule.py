@@ -22,6 +22,7 @@ from compgen_utils.studies.selection.results import Comparison
 Band = tuple[float, float]
 NEAR = 0.05  # "about the same", and the least that counts as "far better"
 MORE, FAR_MORE, SAME = (0.0, math.inf), (NEAR, math.inf), (-NEAR, NEAR)
+SOLVED = (0.95, math.inf)
 
 
 class Estimate(NamedTuple):

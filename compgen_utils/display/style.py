@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from compgen_utils.seq2seq.custom.family import CUSTOM
 from compgen_utils.seq2seq.families import LOOKS
 
-COLOURS = {model: look.colour for model, look in LOOKS.items()}
 NAMES = {model: look.title for model, look in LOOKS.items()}
 NLI_LOOKS = {  # each one's name and colour
     "dam": ("DAM", "#d55e00"),
@@ -15,6 +14,8 @@ NLI_LOOKS = {  # each one's name and colour
     "dam-both-ways": ("DAM + all pairs reversed", "#cc79a7"),
     "hypothesis-only": ("Hypothesis only", "#8a8a8a"),
 }
+COLOURS = {model: look.colour for model, look in LOOKS.items()}
+COLOURS |= {model: colour for model, (_, colour) in NLI_LOOKS.items()}
 OTHER_COLOUR = COLOURS[CUSTOM]  # for any model of a reader's own
 TRAIN_COLOUR = "#c3c8d0"
 TEST_COLOUR = "#882255"  # much darker than TRAIN_COLOUR, so hue is never needed
@@ -23,7 +24,7 @@ _CYCLE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8a
 
 
 def short(action: str) -> str:
-    """An action as the paper writes it: LTURN for I_TURN_LEFT, JUMP for I_JUMP."""
+    """An `action` as the paper writes it: LTURN for I_TURN_LEFT, JUMP for I_JUMP."""
     return {"I_TURN_LEFT": "LTURN", "I_TURN_RIGHT": "RTURN"}.get(action, action.removeprefix("I_"))
 
 
