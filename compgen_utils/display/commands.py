@@ -33,7 +33,7 @@ def walk(actions: Iterable[str]) -> list[tuple[int, int, int]]:
 
 
 def plot_command(command: str) -> Figure:
-    """A command's parse tree beside the path that its actions walk."""
+    """The parse tree of `command`, beside the path that its actions walk."""
     phrase = parse(command)
     figure, (tree, grid) = plt.subplots(1, 2, figsize=(7.4, 3.5), width_ratios=(3, 2))
     _draw_phrase(tree, phrase, x=0, depth=0)
@@ -44,7 +44,7 @@ def plot_command(command: str) -> Figure:
 
 
 def explore_commands(command: str = "jump around left after walk twice") -> Explorer:
-    """A box to type any command into, with its parse tree and its walk."""
+    """A box to type any command into, with its parse tree and its walk. It opens on `command`."""
     data = scan_data() | {"command": command}
     summary = f"{command} → {_shorten(parse(command).actions)}"
     return Explorer("command.js", data, title="Type a command", label="", summary=summary)

@@ -57,6 +57,7 @@ def _encoder(sheet: _Sheet, xs: list[float], y: float, both: bool) -> list[list[
 
 
 def encoder_decoder() -> Figure:
+    """An encoder that hands its last state to a decoder."""
     sheet = _Sheet(2.3)
     states = [_encoder(sheet, [0.3, 0.9, 1.5], 1.9, both=False)[-1][-1]]
     written = ["start", "LTURN", "WALK", "LTURN"]
@@ -127,6 +128,7 @@ def even_odd() -> Figure:
 
 
 def dam() -> Figure:
+    """The decomposable attention model, from two sentences to its head."""
     sheet = _Sheet(3.9)
     scores = sheet.box(2.25, 2.85, r"attend: $e_{ij} = F(p_i) \cdot F(h_j)$", _GREEN)
     head = sheet.box(2.25, 0.75, "head", _ORANGE)
@@ -143,6 +145,7 @@ def dam() -> Figure:
 
 
 def symmetric_head() -> Figure:
+    """S-DAM's head, which reads the two sentences in both orders."""
     sheet = _Sheet(2.7)
     total, layers = sheet.box(1.3, 0.95, "+", _GREEN), []
     for x, first, second in ((1.3, "h", "p"), (3.2, "p", "h")):
@@ -158,6 +161,7 @@ def symmetric_head() -> Figure:
 
 
 def cbow() -> Figure:
+    """CBOW, from a context's words to the scores of candidates for its gap."""
     sheet = _Sheet(3.0)
     mean = sheet.box(2.25, 1.55, "their mean, $x$", _GREEN)
     for x, word in zip((0.5, 1.35, 3.15, 4.0), ("the", "cat", "on", "the"), strict=True):
@@ -171,6 +175,7 @@ def cbow() -> Figure:
 
 
 def two_streams() -> Figure:
+    """Roles decide where to attend, and meanings what is said."""
     sheet = _Sheet(3.3)
     words, mixed = (
         sheet.box(2.25, 3.15, "jump left twice"),
@@ -187,6 +192,7 @@ def two_streams() -> Figure:
 
 
 def transformer() -> Figure:
+    """A Transformer's encoder beside its decoder."""
     sheet = _Sheet(3.9)
     encoder = [("command", "none"), ("embedding + position", _GREY), ("self-attention", _GREEN)]
     decoder = [("actions so far", "none"), encoder[1], ("masked self-attention", _GREEN)]
@@ -205,6 +211,7 @@ def transformer() -> Figure:
 
 
 def recursion() -> Figure:
+    """A command's phrases, each beside its answer."""
     sheet = _Sheet(2.9)
     levels = [("walk left twice", "LTURN WALK LTURN WALK"), ("walk left", "LTURN WALK")]
     levels += [("walk", "WALK")]
@@ -223,6 +230,7 @@ def recursion() -> Figure:
 
 
 def compounds() -> Figure:
+    """A parse tree, with one compound of its rules marked."""
     sheet = _Sheet(2.6)
     top, twice, left, jump = (
         sheet.box(x, 0.25 + 0.7 * depth, rule, _ORANGE if depth in (1, 2) else _BLUE)
@@ -240,6 +248,7 @@ def compounds() -> Figure:
 
 
 def meta_learner() -> Figure:
+    """The meta-learner's layers, from the study examples on."""
     sheet = _Sheet(4.3)
     steps = [
         ("study examples\ndax → RED\ndax fep → RED RED RED", "none"),
@@ -266,6 +275,7 @@ def meta_learner() -> Figure:
 
 
 def pretraining() -> Figure:
+    """Pretrained weights, and the ways to use them."""
     sheet = _Sheet(2.9)
     text, model = (
         sheet.box(2.25, 0.15, "text from the web"),

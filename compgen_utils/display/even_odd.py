@@ -52,11 +52,12 @@ def colour(model: str) -> str:
 
 
 def errors(runs: Mapping[str, Trained]) -> dict[str, Errors]:
+    """Each seed's final errors, for each of the named `runs`."""
     return {name: Errors(run.train.error, run.test.error) for name, run in runs.items()}
 
 
 def recorded_errors(study: Quantities) -> dict[str, dict[str, Errors]]:
-    """By challenge and then by model."""
+    """The errors in the recorded even/odd `study`, by challenge and then by model."""
     return {
         challenge: {
             name: Errors(study[challenge, name, "train_error"], test)
@@ -73,7 +74,7 @@ def _written(error: float) -> str:
 
 
 def table_1(study: Quantities) -> pd.DataFrame:
-    """The paper's errors beside our medians, where 0 stands for anything under 1e-8."""
+    """The paper's errors beside our medians in `study`, where 0 stands for anything under 1e-8."""
     rows = {}
     for name, theirs in TABLE_1.items():
         train, test, right = (
@@ -93,7 +94,7 @@ def table_1(study: Quantities) -> pd.DataFrame:
 
 
 def plot_errors(rows: Mapping[str, Errors], paper: bool = False) -> Figure:
-    """Each seed's training and test error. `paper` adds the figures of the paper's Table 1."""
+    """Each seed's two errors, for each model in `rows`. `paper` adds the paper's Table 1."""
     largest = max(
         np.max(e, initial=1, where=np.isfinite(e)) for both in rows.values() for e in both
     )
@@ -145,7 +146,7 @@ def plot_weights(runs: Mapping[str, Trained]) -> Figure:
 
 
 def plot_widths(runs: Mapping[str, Trained]) -> Figure:
-    """Accuracy on numbers of more and more digits, with no more training."""
+    """The accuracy of `runs` on numbers of more and more digits, with no more training."""
     figure, axes = plt.subplots(figsize=(7, 2.8))
     widths = [5, 6, 7, 8, 10, 15, 20, 30, MAX_WIDTH]
     for order, (name, run) in enumerate(runs.items()):
@@ -160,7 +161,10 @@ def plot_widths(runs: Mapping[str, Trained]) -> Figure:
 
 
 def plot_grid(results: Mapping[str, Mapping[str, Errors]]) -> Figure:
-    """The models that met every challenge: a square a seed, over the median test error."""
+    """A square a seed, over the median test error, for the models that met every challenge.
+
+    `results` are by challenge and then by model.
+    """
     first, *others = results.values()
     models = [name for name in first if all(name in column for column in others)]
     figure, axes = plt.subplots(figsize=(1.7 + 0.85 * len(results), 1.1 + 0.62 * len(models)))

@@ -17,7 +17,9 @@ _WIDEST = 8  # beyond this, a matrix of numbers is too small to read
 class Retrainer:
     """Choose a width and the digits that training fixes at 0, and train `models` again.
 
-    Displaying it trains once. That figure is an ordinary output, so it stays in a static page.
+    Each trains its `seeds` for `epochs` on `device`. At first the digits at `places` are fixed,
+    where 0 is the last. Displaying it trains once. That figure is an ordinary output, so it stays
+    in a static page.
     """
 
     def __init__(

@@ -39,7 +39,7 @@ def _plane_grid() -> Floats:
 
 
 def plot_manifold(arc: Arc, x: Floats) -> Figure:
-    """The training points over the rule's contours, with steps along and across the arc."""
+    """The training points `x` over the rule's contours, with steps along and across `arc`."""
     figure, axes = plt.subplots(figsize=(5.6, 3.6))
     grid = _plane_grid()
     rule = slope(grid.reshape(-1, 2)).reshape(grid.shape[:2])
@@ -61,7 +61,7 @@ def plot_manifold(arc: Arc, x: Floats) -> Figure:
 
 
 def plot_error_maps(curves: Mapping[str, Curve], x: Floats) -> Figure:
-    """Each model's absolute error against the linear rule, all over the plane."""
+    """How far each of `curves` is from the linear rule, around the training points `x`."""
     size = (1.75 * len(curves) + 0.6, 2.4)
     figure, panels = plt.subplots(1, len(curves), figsize=size, sharey=True, squeeze=False)
     grid = _plane_grid()
@@ -79,7 +79,7 @@ def plot_error_maps(curves: Mapping[str, Curve], x: Floats) -> Figure:
 def plot_bandwidths(
     smoother: Callable[[Floats, Floats, float], Curve], arc: Arc, seeds: list[int]
 ) -> Figure:
-    """A smoother's error along and across the arc at every bandwidth, with a line a seed."""
+    """The error of `smoother(x, y, bandwidth)` along and across `arc`, for each of `seeds`."""
     figure, axes = plt.subplots(figsize=(7, 2.8))
     samples = [arc.sample(seed) for seed in seeds]
     found = [[arc.errors(smoother(x, y, width)) for x, y in samples] for width in BANDWIDTHS]
@@ -92,7 +92,7 @@ def plot_bandwidths(
 
 
 def plot_kernels(kernels: Mapping[str, Kernel], x: Floats, y: Floats, query: float) -> Figure:
-    """Each fitted curve, over the weight that each training point has at `query`."""
+    """Each of `kernels`, fitted to `x` and `y`, over the weight of each point at `query`."""
     size = (1.85 * len(kernels) + 0.4, 3.6)
     figure, panels = plt.subplots(2, len(kernels), figsize=size, sharex=True, squeeze=False)
     at = int(np.abs(QUERIES - query).argmin())
@@ -111,7 +111,7 @@ def plot_kernels(kernels: Mapping[str, Kernel], x: Floats, y: Floats, query: flo
 
 
 def plot_seeds(panels: Mapping[str, Mapping[str, Floats]]) -> Figure:
-    """For each axis label, a row of seeds for each model, with their mean."""
+    """For each axis label in `panels`, a row of seeds for each model, with their mean."""
     size = (7.2, 1 + 0.36 * max(map(len, panels.values())))
     figure, grid = plt.subplots(
         1, len(panels), figsize=size, sharex=True, sharey=True, squeeze=False
@@ -123,7 +123,7 @@ def plot_seeds(panels: Mapping[str, Mapping[str, Floats]]) -> Figure:
 
 
 def plot_orbits(curves: Mapping[str, Curve]) -> Figure:
-    """Curves fitted to the planets out to Saturn, and the bodies that they never saw."""
+    """`curves` fitted to the planets out to Saturn, and the bodies that they never saw."""
     figure, axes = plt.subplots(figsize=(7, 3.6))
     sizes = np.linspace(0.3, 32, 400)
     saturn = orbits.KNOWN["Saturn"]
@@ -149,7 +149,7 @@ def plot_orbits(curves: Mapping[str, Curve]) -> Figure:
 
 
 def orbit_table(curves: Mapping[str, Curve]) -> pd.DataFrame:
-    """Each model's worst miss on the six planets, and its periods for the unseen bodies."""
+    """For each of `curves`: its worst miss on the six planets, and the unseen bodies' periods."""
     x, y = orbits.planets()
     sizes, periods = np.array([(each.size, each.period) for each in orbits.BEYOND.values()]).T
     rows = {"observed": ["", *(f"{years:,.1f}" for years in periods)]}

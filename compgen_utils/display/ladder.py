@@ -59,13 +59,13 @@ def _plot(recorded: Recorded, conditions: Mapping[str, Condition], /, **also: Sc
 
 
 def plot_ladder(recorded: Recorded, count: int = len(RUNGS), **also: Scores) -> Figure:
-    """A strip of seeds for each of the first `count` rungs, and `also` for a chapter's models."""
+    """The `recorded` seeds of the first `count` rungs, and `also` those of a chapter's models."""
     rungs = {name: runs for name, (_, runs, _) in list(RUNGS.items())[:count]}
     return _plot(recorded, rungs, **also)
 
 
 def plot_length(recorded: Recorded) -> Figure:
-    """A strip of seeds on `length` for Ptr-Luong and for each new model."""
+    """The `recorded` seeds on `length`, for Ptr-Luong and for each new model."""
     conditions = (
         studies.plain("length", "ptr-luong"),
         studies.diagnosed("systematic"),
@@ -75,7 +75,7 @@ def plot_length(recorded: Recorded) -> Figure:
 
 
 def ladder_table(recorded: Recorded) -> pd.DataFrame:
-    """Each rung's accuracy on `addprim_jump` in percent, with its fit and what it assumes."""
+    """Each rung's `recorded` accuracy on `addprim_jump`, with its fit and what it assumes."""
     rows = {
         name: {
             "its kind, and what it assumes": f"{kind}: {assumed}",
@@ -88,7 +88,7 @@ def ladder_table(recorded: Recorded) -> pd.DataFrame:
 
 
 def splits_table(recorded: Recorded) -> pd.DataFrame:
-    """Both new models' accuracy in percent on every split that they were recorded on."""
+    """Both new models' accuracy in percent, on every split that they were `recorded` on."""
     pairs = {x: (studies.systematic(x), studies.recursive(x)) for x in studies.SYSTEMATIC_SEEDS}
     pairs["length"] = studies.diagnosed("systematic"), studies.recursive("length")
     rows = [
@@ -103,7 +103,7 @@ def splits_table(recorded: Recorded) -> pd.DataFrame:
 
 
 def stopping(recorded: Recorded, model: str) -> dict[str, Scores]:
-    """Each seed's shares of `length`'s test commands, which add up to 1."""
+    """The shares of `length`'s test commands, adding up to 1, by `recorded` seed of `model`."""
     condition = studies.diagnosed(model)
     right, given, familiar_given = (
         recorded.of(condition, key=key)
@@ -124,7 +124,7 @@ def _familiar_share() -> float:
 
 
 def plot_stopping(recorded: Recorded) -> Figure:
-    """Where each network's answers to `length` go, a point a seed."""
+    """Where each network's `recorded` answers to `length` go, a point a seed."""
     models = [condition.model for condition in studies.STUDIES["stopping"]]
     figure, panels = plt.subplots(1, len(models), figsize=(7.4, 2.8), sharey=True)
     for axes, model in zip(panels, models, strict=True):

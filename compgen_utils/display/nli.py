@@ -35,7 +35,7 @@ def _look(model: str) -> tuple[str, str]:
 
 
 def live_table(answers: Mapping[str, Sequence[Answers]]) -> pd.DataFrame:
-    """Table 2's rows and the flips, in percent as mean ± SEM over each model's seeds."""
+    """Table 2's rows and the flips, as mean ± SEM in percent, from each model's `answers`."""
     return pd.DataFrame(
         {
             _look(model)[0]: {
@@ -48,7 +48,7 @@ def live_table(answers: Mapping[str, Sequence[Answers]]) -> pd.DataFrame:
 
 
 def table_2(results: NliResults) -> pd.DataFrame:
-    """Ours beside the paper's, in percent."""
+    """Our `results` beside the paper's, in percent."""
     columns = {}
     for model in PAPER:
         columns["ours", _look(model)[0]] = [mean_sem(results.scores(model, m)) for m in _TABLE_2]
@@ -60,7 +60,10 @@ def table_2(results: NliResults) -> pd.DataFrame:
 def score_table(
     results: NliResults, models: Sequence[str], rows: Mapping[str, tuple[str, str]]
 ) -> pd.DataFrame:
-    """A column a model. `rows` maps a row's label to a measure and a test, as in `scores`."""
+    """A column for each of `models`, from `results`.
+
+    `rows` maps a row's label to a measure and a test, as in `scores`.
+    """
     return pd.DataFrame(
         {
             _look(model)[0]: [mean_sem(results.scores(model, *row)) for row in rows.values()]
@@ -71,12 +74,13 @@ def score_table(
 
 
 def recorded_alignment(results: NliResults, example: int, seed: int = 0) -> Alignment:
+    """Where one `seed` in `results` attends, on the pair at index `example` of `EXAMPLES`."""
     premise, hypothesis = (["NULL", *tokenise(sentence)] for sentence in EXAMPLES[example][:2])
     return Alignment(premise, hypothesis, results.alignments(example)[seed].astype(np.float32))
 
 
 def plot_alignments(alignments: Sequence[Alignment]) -> Figure:
-    """A heat map for each, with a row for each word of the hypothesis."""
+    """A heat map for each of `alignments`, with a row for each word of the hypothesis."""
     widths = [len(each.premise) + 2 for each in alignments]
     height = max(len(each.hypothesis) for each in alignments)
     size = (min(1.2 + 0.29 * sum(widths), 12), min(1.2 + 0.29 * height, 9))
@@ -93,7 +97,7 @@ def plot_alignments(alignments: Sequence[Alignment]) -> Figure:
 
 
 def plot_both_ways(probabilities: Mapping[str, ArrayLike]) -> Figure:
-    """A point a pair. Each model has p(contradiction) as (forwards and backwards, pairs)."""
+    """A point a pair. `probabilities` has each model's p(contradiction) as (2 orders, pairs)."""
     count = len(probabilities)
     figure, panels = plt.subplots(
         1, count, figsize=(min(3.3 * count, 8.4), 3.3), sharey=True, squeeze=False
@@ -110,7 +114,7 @@ def plot_both_ways(probabilities: Mapping[str, ArrayLike]) -> Figure:
 
 
 def plot_reversal(results: NliResults) -> Figure:
-    """A line for each seed, from its accuracy on contradictions to that on them reversed."""
+    """A line for each seed in `results`, from its accuracy on contradictions to that reversed."""
     figure, panels = plt.subplots(1, 2, figsize=(6.6, 3.3), sharey=True)
     for axes, (model, theirs) in zip(panels, PAPER.items(), strict=True):
         name, colour = _look(model)
@@ -129,7 +133,7 @@ def plot_reversal(results: NliResults) -> Figure:
 
 
 def plot_measures(results: NliResults, models: Sequence[str], measures: Sequence[str]) -> Figure:
-    """A panel a measure and a row a model, with a point for each seed and a bar at their mean."""
+    """A panel for each of `measures` and a row for each of `models`, of the seeds in `results`."""
     rows = -(-len(measures) // 2)
     size = (7.6, rows * (0.7 + 0.32 * len(models)))
     figure, panels = plt.subplots(

@@ -1,6 +1,6 @@
 """Accuracies over seeds, drawn with every seed as a point."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from compgen_utils.analysis.pool import Scores
 from compgen_utils.analysis.statistics import sem, spread_within
 from compgen_utils.display.strips import draw_strips, offsets
-from compgen_utils.display.style import COLOURS, INK, NAMES, NLI_LOOKS
+from compgen_utils.display.style import COLOURS, INK, NAMES
 from compgen_utils.studies.scan import conditions, paper
 from compgen_utils.studies.scan.results import Recorded
 
@@ -45,8 +45,7 @@ def plot_strips(
     >>> figure = cg.plot_strips({"Luong": run.accuracy[:, -1]}, models=["luong"])
     """
     figure, axes = plt.subplots(figsize=(7, 0.8 + 0.36 * len(rows)))
-    colours = COLOURS | {model: colour for model, (_, colour) in NLI_LOOKS.items()}
-    _strips(axes, rows, [colours.get(model, COLOURS["ptr-luong"]) for model in models or rows])
+    _strips(axes, rows, [COLOURS.get(model, COLOURS["ptr-luong"]) for model in models or rows])
     axes.set_xlabel(label)
     if "accuracy" not in label:
         axes.xaxis.set_major_formatter("{x:g}")
@@ -54,7 +53,7 @@ def plot_strips(
 
 
 def plot_variance(sources: Mapping[str, Scores]) -> Figure:
-    """A panel for each source of chance, with a column of points for each group of runs."""
+    """A panel for each of the `sources` of chance, with a column of points for each group."""
     figure, panels = plt.subplots(1, len(sources), figsize=(8, 3), sharey=True)
     for axes, (name, groups) in zip(panels, sources.items(), strict=True):
         places = np.arange(1, len(groups) + 1)
@@ -71,7 +70,10 @@ def plot_variance(sources: Mapping[str, Scores]) -> Figure:
 
 
 def plot_table_1(recorded: Recorded, models: Sequence[str], as_published: bool = False) -> Figure:
-    """Our seeds on each task, and Kliegl and Xu's mean."""
+    """The `recorded` seeds of `models` on each task, and Kliegl and Xu's mean.
+
+    With `as_published`, a model has teacher forcing only if its source had it.
+    """
     scores = recorded.as_published if as_published else recorded.scores
     size, apart = (8, 2.1 + 0.62 * len(models)), {"hspace": 0.1, "wspace": 0.06}
     figure, panels = plt.subplots(2, 3, figsize=size, sharey=True, gridspec_kw=apart)
@@ -88,11 +90,20 @@ def plot_table_1(recorded: Recorded, models: Sequence[str], as_published: bool =
     return figure
 
 
-def table_1(recorded: Recorded, models: Sequence[str], free_running: bool = False) -> pd.DataFrame:
-    """Test accuracy in percent, as mean ± SEM, with a row of ours and a row of the paper's."""
+def table_1(
+    recorded: Recorded,
+    models: Sequence[str],
+    free_running: bool = False,
+    *,
+    condition: Callable[[str, str], conditions.Condition] = conditions.plain,
+) -> pd.DataFrame:
+    """The `recorded` accuracy of `models` above the paper's, as mean ± SEM in percent.
+
+    `condition(task, model)` names our runs. `free_running` adds those without teacher forcing.
+    """
     rows, ours = {}, "ours, forced" if free_running else "ours"
     for task in conditions.TASKS:
-        rows[task, ours] = [mean_sem(recorded.scores(task, model)) for model in models]
+        rows[task, ours] = [mean_sem(recorded.of(condition(task, x), task=task)) for x in models]
         if free_running:
             scores = (recorded.free_running(task, model) for model in models)
             rows[task, "ours, not forced"] = list(map(mean_sem, scores))
@@ -105,7 +116,7 @@ def table_1(recorded: Recorded, models: Sequence[str], free_running: bool = Fals
 
 
 def plot_data_efficiency(recorded: Recorded) -> Figure:
-    """Test accuracy against the amount of data: of every kind, and of the new verb."""
+    """`recorded` test accuracy against the amount of data: of every kind, and of the new verb."""
     figure, panels = plt.subplots(1, 2, figsize=(8, 3.3), sharey=True)
     series = (
         (conditions.PERCENTS, recorded.with_percent, "percent of all commands in training"),

@@ -21,7 +21,7 @@ _CLASSES = {
 
 
 def criteria_table(comparison: Comparison) -> pd.DataFrame:
-    """Each criterion's rank correlation and regret in points, with 95% intervals."""
+    """Each criterion's rank correlation and regret in `comparison`, with 95% intervals."""
     rows = {}
     for name, each in comparison.judgements.items():
         rows[name + "*" * CRITERIA[name].builds_labels] = (
@@ -37,7 +37,7 @@ def criteria_table(comparison: Comparison) -> pd.DataFrame:
 
 
 def transfer_table(comparisons: Mapping[str, Comparison], names: Sequence[str]) -> pd.DataFrame:
-    """For each task, in percent: the mean, what each named criterion chose, and the best."""
+    """By task of `comparisons`, in percent: the mean, what each of `names` chose, and the best."""
     rows = {}
     for task, each in comparisons.items():
         chosen = [each.judgements.get(name) for name in names]
@@ -47,7 +47,7 @@ def transfer_table(comparisons: Mapping[str, Comparison], names: Sequence[str]) 
 
 
 def plot_criteria(comparison: Comparison) -> Figure:
-    """A row for each criterion: its rank correlation and its regret, with their intervals."""
+    """Each criterion's rank correlation and regret in `comparison`, drawn with their intervals."""
     judged = comparison.judgements
     figure, panels = plt.subplots(1, 2, figsize=(8, 1.2 + 0.24 * len(judged)), sharey=True)
     marks = {}
@@ -73,7 +73,7 @@ def plot_criteria(comparison: Comparison) -> Figure:
 
 
 def plot_scatter(comparison: Comparison, names: Sequence[str]) -> Figure:
-    """A panel for each criterion, with a point for each checkpoint and a ring on its choice."""
+    """For each criterion in `names`, the checkpoints of `comparison`, with a ring on its choice."""
     figure, panels = plt.subplots(1, len(names), figsize=(8, 3), sharey=True, squeeze=False)
     for axes, name in zip(panels[0], names, strict=True):
         values, accuracy = comparison.values[name], comparison.accuracy

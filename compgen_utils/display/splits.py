@@ -25,7 +25,7 @@ _CLAUSES = [
 
 
 def split_table(splits: Iterable[Split]) -> pd.DataFrame:
-    """Each split's sizes, and where its examples came from."""
+    """The sizes of `splits`, and where their examples came from."""
     rows = {
         split.name: (len(split.train), len(set(split.train)), len(split.test), split.source)
         for split in splits
@@ -35,7 +35,7 @@ def split_table(splits: Iterable[Split]) -> pd.DataFrame:
 
 
 def plot_splits(*splits: Split) -> Figure:
-    """For each split, every command "A and B" as a square, coloured by the set it is in.
+    """For each of `splits`, every command "A and B" as a square, coloured by the set it is in.
 
     Clauses are grouped by their verb, and within a verb run from few actions to many.
     """
@@ -64,7 +64,7 @@ def plot_splits(*splits: Split) -> Figure:
 
 
 def plot_lengths(split: Split, marked: Sequence[Example], label: str) -> Figure:
-    """How many commands have each number of actions, with the `marked` test commands apart."""
+    """The lengths of the answers in `split`, with the `marked` tests apart under `label`."""
     figure, axes = plt.subplots(figsize=(7, 2.8))
     apart = set(marked)
     groups = [

@@ -88,7 +88,7 @@ def plot_attention(maps: Mapping[str, Map]) -> Figure:
 
 
 def right_and_wrong(run: Run, seed: int | None = None, count: int = 2) -> dict[str, Map]:
-    """Maps of up to `count` right and `count` wrong test answers, drawn among the short ones."""
+    """Maps of up to `count` right and `count` wrong short test answers, by a `seed` of `run`."""
     found: dict[str, Map] = {}
     pairs = list(zip(run.split.test, run.predictions(seed), strict=True))
     shuffled = [pairs[row] for row in np.random.default_rng(0).permutation(len(pairs))]
@@ -101,7 +101,7 @@ def right_and_wrong(run: Run, seed: int | None = None, count: int = 2) -> dict[s
 
 
 def answer_table(command: str, *runs: Run) -> pd.DataFrame:
-    """What each seed of each run answers to a test command."""
+    """What each seed of each of `runs` answers to `command`."""
     columns = {}
     for run in runs:
         answers = {seed: run.translate(command, seed).actions for seed in run.seeds}

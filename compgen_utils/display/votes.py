@@ -30,7 +30,7 @@ def _accuracy_figure(across: str, up: str = "test accuracy") -> tuple[Figure, Ax
 
 
 def plot_checkpoints(votes: Votes, ensembles: bool = False) -> Figure:
-    """Every seed's test accuracy at every checkpoint, with either the fit or the two votes."""
+    """Each seed of `votes` at each checkpoint, with the fit, or the two votes if `ensembles`."""
     figure, axes = _accuracy_figure("step", "test accuracy" if ensembles else "accuracy")
     pool, places = votes.sample, np.arange(len(votes.sample.steps))
     sns.boxplot(
@@ -76,12 +76,12 @@ def plot_curves(steps: Sequence[int], accuracies: Mapping[str, Scores]) -> Figur
 
 
 def plot_spreads(steps: Sequence[int], accuracies: Mapping[str, Scores]) -> Figure:
-    """As `plot_curves`, with a point for each seed in place of its line."""
+    """A panel for each title in `accuracies`, with a point for each seed at each of `steps`."""
     return _panels(steps, accuracies, linestyle="", marker=".", markersize=4, alpha=0.35)
 
 
 def plot_best_of(votes: Votes) -> Figure:
-    """The score that one would expect to report after trying k seeds and keeping the best."""
+    """The score to expect from trying k of the seeds in `votes` and keeping the best."""
     figure, axes = _accuracy_figure("seeds tried, k", "expected best test accuracy")
     accuracy, tries = votes.sample.accuracy, range(1, len(votes.sample.seeds) + 1)
     for scores, colour, label in (
@@ -97,7 +97,10 @@ def plot_best_of(votes: Votes) -> Figure:
 
 
 def plot_sizes(recorded: Recorded, constant: bool = False) -> Figure:
-    """On each task, the vote's accuracy against the number of seeds that take part."""
+    """On each task, the `recorded` vote's accuracy against the number of seeds that take part.
+
+    `constant` takes the pools that were trained at a constant rate.
+    """
     figure, panels = plt.subplots(2, 3, figsize=(8, 4.4))
     for axes, task in zip(panels.flat, conditions.TASKS, strict=True):
         votes = recorded.votes(task + conditions.CONSTANT * constant)
@@ -116,7 +119,7 @@ def plot_sizes(recorded: Recorded, constant: bool = False) -> Figure:
 
 
 def plot_confidence(votes: Votes) -> Figure:
-    """How many right and wrong winners got each number of votes."""
+    """How many right and wrong winners got each number of `votes`."""
     figure, axes = plt.subplots(figsize=(7, 3))
     bins = np.linspace(0, votes.sample.accuracy.size, 26).tolist()
     groups, colours = [votes.counts[votes.right], votes.counts[~votes.right]], [_BLUE, TEST_COLOUR]
@@ -128,7 +131,10 @@ def plot_confidence(votes: Votes) -> Figure:
 
 
 def pool_table(recorded: Recorded, constant: bool = False) -> pd.DataFrame:
-    """Mean, ensemble and best test accuracy in percent, ours and then the paper's."""
+    """The `recorded` mean, ensemble and best test accuracy in percent, and then the paper's.
+
+    `constant` takes the pools that were trained at a constant rate.
+    """
     rows = []
     for task in conditions.TASKS:
         votes = recorded.votes(task + conditions.CONSTANT * constant)
@@ -142,7 +148,7 @@ def pool_table(recorded: Recorded, constant: bool = False) -> pd.DataFrame:
 
 
 def vote_table(votes: Votes, right: bool, top: int = 6) -> pd.DataFrame:
-    """The right or the wrong winners with most votes, then the median one and the last."""
+    """The `top` winners with most `votes`, the median and the last: `right` ones, or wrong."""
     rows = [row for row in votes.most_voted() if votes.right[row] == right]
     shown = list(dict.fromkeys(rows[:top] + rows[len(rows) // 2 :][:1] + rows[-1:]))
     table = [

@@ -20,7 +20,7 @@ from compgen_utils.word2vec.vectors import Vectors
 class WordBox:
     """One word gives its neighbours, and three an analogy. `about` says where `models` are from.
 
-    Displaying it also shows the first answer as an ordinary output, which a static page keeps.
+    Displaying it also shows the answer for `words` as an ordinary output, for a static page.
     """
 
     def __init__(self, models: Mapping[str, Vectors], words: str, about: str) -> None:

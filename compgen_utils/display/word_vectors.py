@@ -55,6 +55,7 @@ def plot_sticks(g: Callable[..., Sequence[float]]) -> Figure:
 
 
 def neighbours_table(models: Mapping[str, Vectors], words: Sequence[str]) -> pd.DataFrame:
+    """The four nearest neighbours of each of `words`, in each of `models`."""
     return pd.DataFrame(
         {
             name: {w: ", ".join(near for near, _ in vectors.neighbours(w, 4)) for w in words}
@@ -66,7 +67,7 @@ def neighbours_table(models: Mapping[str, Vectors], words: Sequence[str]) -> pd.
 def measures_table(
     results: CbowResults, rows: Mapping[str, Condition], keys: Sequence[str]
 ) -> pd.DataFrame:
-    """The mean over seeds of each measure in `keys`."""
+    """The mean in `results` of each measure in `keys`, for each named condition in `rows`."""
     return pd.DataFrame(
         {
             _MEASURES[key][0]: {
@@ -79,7 +80,7 @@ def measures_table(
 
 
 def tuning_table(results: CbowResults, key: str) -> pd.DataFrame:
-    """One measure over the grid of starts and learning rates."""
+    """The measure `key` in `results`, over the grid of starts and learning rates."""
     rows = {"Linear": studies.LINEAR}
     rows |= {
         f"n in ±{s:g}" if s else "n = 0": replace(studies.STICK, start=s) for s in studies.STARTS
@@ -95,7 +96,7 @@ def tuning_table(results: CbowResults, key: str) -> pd.DataFrame:
 
 
 def table_3(results: CbowResults) -> pd.DataFrame:
-    """Ours beside the paper's, in percent."""
+    """Our `results` beside the paper's, in percent."""
     sizes, columns = studies.DIMENSIONS, {}
     for model, name in NAMES.items():
         columns["ours", name] = [mean_sem(results.scores(studies.table(model, d))) for d in sizes]
@@ -112,6 +113,7 @@ def _seeds(axes: Axes, values: Sequence[np.ndarray], name: str, places: Sequence
 
 
 def plot_table_3(results: CbowResults) -> Figure:
+    """Accuracy on analogies against size: our `results`, and the paper's."""
     figure, (ours, theirs) = plt.subplots(1, 2, figsize=(7, 3), sharey=True)
     sizes = studies.DIMENSIONS
     for model, name in NAMES.items():
@@ -128,7 +130,10 @@ def plot_table_3(results: CbowResults) -> Figure:
 def plot_dial(
     results: CbowResults, conditions: Sequence[Condition], setting: str, linear: Condition
 ) -> Figure:
-    """Three measures against one setting of the broken stick, beside the linear model's seeds."""
+    """Three measures in `results` against the `setting` in which the `conditions` differ.
+
+    The seeds of `linear` are level lines.
+    """
     figure, panels = plt.subplots(1, 3, figsize=(8, 3), gridspec_kw={"wspace": 0.06})
     places = [f"{getattr(each, setting):g}" for each in conditions]
     for axes, key in zip(panels, ("bent_share", "loss", "accuracy"), strict=True):

@@ -48,7 +48,7 @@ class Quantities:
 
 
 def size(study: str, preset: str) -> tuple[range, int]:
-    """A preset's seeds, and its epochs on even/odd. The paper's 1,000 are cheap enough for all."""
+    """The seeds of `study` at `preset`, and the epochs on even/odd: 1,000 are cheap enough."""
     if study not in _SEEDS:
         raise unknown("study", study, _SEEDS)
     if preset not in _SEEDS[study]:

@@ -112,7 +112,7 @@ class _Cells(Experiment):
 
 
 def results(name: str, folder: Path = records.RESULTS) -> pd.DataFrame:
-    """What one of `CALLS` gave, with a row for each recorded seed."""
+    """What the call `name` of `CALLS` gave, with a row for each seed recorded in `folder`."""
     if name not in CALLS:
         raise unknown("result", name, CALLS)
     rows = records.whole(f"{_FOLDER}/{name}", [0], folder)["seeds"]
@@ -120,7 +120,7 @@ def results(name: str, folder: Path = records.RESULTS) -> pd.DataFrame:
 
 
 def weights(name: str, folder: Path = records.RESULTS) -> dict[str, Any]:
-    """Seed 0's arrays, for a call that returns "weights"."""
+    """Seed 0's arrays in `folder`, if the call `name` returns "weights"."""
     return load_file(_path(name, folder))
 
 

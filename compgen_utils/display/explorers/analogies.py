@@ -21,9 +21,10 @@ def explore_analogies(
     label: str,
     non_linear: Mapping[str, float] | None = None,
 ) -> Explorer:
-    """Embeds the models' first 1,000 words, a byte a number, and the questions among them.
+    """Embeds the first 1,000 words of `models`, a byte a number, and the `questions` among them.
 
-    `non_linear` gives the non-linear share of each model that is a broken stick.
+    `label` says where they are from, and `non_linear` gives the non-linear share of each model that
+    is a broken stick.
     """
     vocabularies = {vectors.words[:_MOST_WORDS] for vectors in models.values()}
     if len(vocabularies) != 1 or len(words := vocabularies.pop()) < 4:

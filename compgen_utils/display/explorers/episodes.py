@@ -40,7 +40,11 @@ def explore_learner(
     score: Callable[[Weights], float],
     label: str,
 ) -> Explorer:
-    """The chapter's `MetaLearner`. `score` gives the accuracy of the weights once rounded."""
+    """The chapter's `MetaLearner` with these `weights`, on `episodes` to choose by name.
+
+    `colours` are its outputs, `score` gives the accuracy of the weights once rounded, and `label`
+    says where they are from.
+    """
     check_size(array.size for array in weights.values())
     shipped = rounded(weights)
     accuracy = score(restored(shipped))

@@ -17,8 +17,8 @@ _ZERO = 10_000  # what 0 is sent as, since only arrays of natural numbers are pa
 def explore_digits(runs: Mapping[str, Trained]) -> Explorer:
     """Choose a model and one of its first 20 seeds, flip input digits and scrub the epochs.
 
-    The runs share a task of at most 6 digits. The page holds their answers rather than a copy
-    of their code, so it shows a reader's own model too.
+    The `runs` share a task of at most 6 digits. The page holds their answers rather than a copy of
+    their code, so it shows a reader's own model too.
     """
     settings = {(run.task, run.seeds, tuple(run.history)) for run in runs.values()}
     if len(settings) != 1:

@@ -12,7 +12,10 @@ _MOST_POINTS = 200
 
 
 def explore_kernels(kernels: Mapping[str, Kernel], x: Floats, y: Floats, label: str) -> Explorer:
-    """`kernels` were taken at `QUERIES`, on the at most 200 training points `x` and `y`."""
+    """`kernels` were taken at `QUERIES`, on the at most 200 training points `x` and `y`.
+
+    `label` says where they are from.
+    """
     shape = (len(QUERIES), len(x))
     if not kernels or any(kernel.weights.shape != shape for kernel in kernels.values()):
         raise InputError(f"give one or more kernels with weights of shape {shape}")

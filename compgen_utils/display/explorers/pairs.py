@@ -21,7 +21,10 @@ _EMBEDDING_BITS = 6  # the table is nearly all of a model, and is read through t
 def explore_pairs(
     models: Mapping[str, Classifier], corpus: Corpus, premise: str, hypothesis: str
 ) -> Explorer:
-    """`models`, by name, were trained on `corpus`. The page holds their word vectors."""
+    """Two sentences in both orders, which are `premise` and `hypothesis` at first.
+
+    `models`, by name, were trained on `corpus`. The page holds their word vectors.
+    """
     if not models or not all(isinstance(model, Classifier) for model in models.values()):
         raise InputError("give one or more classifiers by name, as `nli.train` returns them")
     if any(type(each.model.head) not in (PlainHead, SymmetricHead) for each in models.values()):

@@ -54,7 +54,10 @@ def explore_paths(run: Run, commands: Sequence[str] = (), seeds: int = 5) -> Exp
 
 
 def explore_verbs(*runs: Run, commands: Sequence[str] = ()) -> Explorer:
-    """One command with each word of the training set's largest class, through each of `runs`."""
+    """One command with each word of the training set's largest class, through each of `runs`.
+
+    `commands` are offered as examples.
+    """
     _check(runs)
     classes = classes_of(runs[0].split.train, runs[0].config.word_classes)
     if not classes:

@@ -49,6 +49,7 @@ class Condition:
 
 
 def once(condition: Condition, **changes: Any) -> Condition:
+    """One seed of `condition`, with `changes` to its fields."""
     return replace(condition, seeds=range(1), **changes)
 
 
@@ -63,6 +64,7 @@ WIDER = replace(LINEAR, dimensions=200)
 
 
 def table(model: str, dimensions: int) -> Condition:
+    """A cell of Table 3: the tuned `model` with that many `dimensions`."""
     return replace(CHOSEN[model], length="table", dimensions=dimensions)
 
 

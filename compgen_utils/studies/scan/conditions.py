@@ -183,6 +183,7 @@ def constant_pool(task: str) -> Condition:
 
 
 def plain(task: str, model: str, seeds: int = 10) -> Condition:
+    """That many `seeds` of `model` on `task`, with no setting changed."""
     if model == "ptr-luong" and task in ("simple_p1", "simple_p2"):  # pools that hold nothing out
         return replace(pool(task), seeds=range(seeds))
     return Condition(_trained_on(task), model, range(seeds))
@@ -234,27 +235,30 @@ def as_published(task: str, model: str) -> Condition:
 
 
 def widened(task: str, width: str) -> Condition:
+    """Luong on `task` without teacher forcing, at a `width` of `WIDTHS`."""
     changes = {"teacher_forcing": False} | WIDTHS[width]
     tag = f"no_teacher_forcing_{width}"
     return Condition(_trained_on(task), "luong", range(5), tag, tuple(changes.items()))
 
 
 def wide(task: str, model: str) -> Condition:
-    """A cell of Table 1, at the widest of `WIDTHS`."""
+    """Table 1's cell for `task` and `model`, at the widest of `WIDTHS`."""
     return replace(widened(task, "256_units"), model=model, seeds=WIDE_SEEDS)
 
 
 def full_size_lstm(task: str) -> Condition:
+    """Lake and Baroni's network on `task`, at their own size."""
     return Condition(task, "lstm", range(3), "full_size", full_size=True)
 
 
 def positioned(limit: int, positions: str) -> Condition:
+    """A Transformer with these `positions`, trained on answers of up to `limit` actions."""
     changes = tuple((_SMALL_TRANSFORMER | {"positions": positions}).items())
     return Condition(LIMITS[limit], "transformer", range(5), positions, changes, by_length=True)
 
 
 def harder(split: str, model: str, rate: float | None = None) -> Condition:
-    """On MCD with 5 seeds or COGS with 3. Another `rate` than the chosen one gets 2 seeds."""
+    """`model` on a `split` of MCD (5 seeds) or COGS (3). Another `rate` than ours gets 2."""
     changes = dict(_HARDER.get(model, {}))
     if split == "cogs":
         changes |= _COGS.get(model, {}) | {"max_actions": 320}
@@ -267,13 +271,14 @@ def harder(split: str, model: str, rate: float | None = None) -> Condition:
 
 
 def cogs_recipe(name: str, split: str = RARE_WORDS) -> Condition:
+    """Luong on `split`, with the recipe `name` of `COGS_RECIPES`."""
     changes = dict(_PLAIN_COGS.changes) | COGS_RECIPES[name]
     seeds = range(1 if split == RARE_WORDS else 3)
     return Condition(split, "luong", seeds, name, tuple(changes.items()))
 
 
 def repaired(model: str, word_classes: str) -> Condition:
-    """One of chapter 11's two cures, on training answers of which some are wrong."""
+    """Chapter 11's cure for `model`, with these `word_classes`, where some answers are wrong."""
     changes = {"word_classes": word_classes} | ({} if model == "systematic" else {"augment": True})
     return Condition(NOISY, model, range(5), word_classes, tuple(changes.items()))
 
@@ -290,14 +295,17 @@ def rung(name: str) -> Condition:
 
 
 def systematic(split: str) -> Condition:
+    """The `systematic` model on `split`."""
     return plain(split, "systematic", SYSTEMATIC_SEEDS[split])
 
 
 def recursive(split: str) -> Condition:
+    """The `recursive` model on `split`."""
     return plain(split, "recursive")
 
 
 def diagnosed(model: str) -> Condition:
+    """`model` on `length`, also scored when told each answer's length."""
     return Condition("length", model, range(5), "diagnosed", diagnosed=True)
 
 

@@ -70,7 +70,7 @@ def make_rare(split: Split, count: int = 60) -> Split:
 
 
 def corrupt(split: Split, share: float) -> Split:
-    """In this share of the training lines, drawn at random, one action is replaced by another."""
+    """`split`, with one action replaced by another in a random `share` of its training lines."""
     draw, train = random.Random(0), sorted(split.train)
     known = sorted({action for _, actions in train for action in actions})
     for row in draw.sample(range(len(train)), round(share * len(train))):
