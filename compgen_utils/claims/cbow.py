@@ -49,6 +49,10 @@ def claims(recorded: Recorded) -> Iterator[Claim]:
         yield if_non_linear(
             claim(f"cbow/gap/{size}", statement, gap, pair, FAR_MORE, theirs), pair[1]
         )
+        statement += ", with word2vec's own recipe"
+        linear, stick = studies.LITERAL_SIZES[size]
+        found = claim(f"cbow/literal/{size}", statement, gap, (linear, stick), FAR_MORE, theirs)
+        yield if_non_linear(found, stick)
     for size in studies.DIMENSIONS[:-1]:
         statement = f"At D = {size} it is far worse than a linear model with as many parameters"
         pair = (table("linear", 2 * size), table("broken-stick", size))
@@ -78,7 +82,7 @@ def claims(recorded: Recorded) -> Iterator[Claim]:
         bends = [each.bend for each in pair]
         yield claim(f"cbow/dial/{bends[1]:g}", statement, words.format(*bends), pair, MORE)
     statement = "Analogies mostly fail unless the given words are excluded"
-    words, linear = "linear at D = 100, with them allowed", (table("linear", 100),)
+    words, linear = "linear at D = 100, with them allowed", table("linear", 100)
     yield claim(
-        "cbow/exclusion", statement, words, linear, (-math.inf, 0.2), key="unaided_accuracy"
+        "cbow/exclusion", statement, words, (linear,), (-math.inf, 0.2), key="unaided_accuracy"
     )

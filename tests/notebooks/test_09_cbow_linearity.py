@@ -86,13 +86,13 @@ def test_what_it_says_of_word2vec_s_own_recipe():
 
 def test_what_it_says_of_that_recipe_at_larger_sizes():
     best = min(studies.LITERAL_STARTS, key=lambda stick: mean(stick, "loss"))
-    assert studies.LITERAL_SIZES[100] == [studies.LITERAL_LINEAR, best]
-    for linear, stick in studies.LITERAL_SIZES.values():
+    assert studies.once(studies.LITERAL_SIZES[100][1]) == best
+    for size, (linear, stick) in studies.LITERAL_SIZES.items():
         assert mean(stick, "bent_share") < 0.005
         assert mean(stick) > mean(linear)
-    linear, stick = map(mean, studies.LITERAL_SIZES[400])
-    assert stick - linear == pytest.approx(0.04, abs=0.005)
-    assert stick == pytest.approx(PAPER["linear"][400], abs=0.005)
+        low, _ = cg.difference_interval(RESULTS.scores(stick), RESULTS.scores(linear))
+        assert PAPER["broken-stick"][size] - PAPER["linear"][size] < -0.005 < low < 0
+    assert PAPER["linear"][400] - PAPER["broken-stick"][400] == pytest.approx(0.18, abs=0.005)
 
 
 def test_what_it_says_of_the_explanation():

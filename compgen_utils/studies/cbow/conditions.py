@@ -81,7 +81,9 @@ LITERAL_STARTS = [
 LITERAL_LINEAR = once(Condition("linear", "literal"))
 # The stick among those with the lowest held-out loss. A test holds it to the record.
 LITERAL_SIZES = {
-    size: [replace(each, dimensions=size) for each in (LITERAL_LINEAR, LITERAL_STARTS[-1])]
+    size: [
+        replace(x, dimensions=size, seeds=range(3)) for x in (LITERAL_LINEAR, LITERAL_STARTS[-1])
+    ]
     for size in DIMENSIONS
 }
 NON_LINEAR = 0.05  # the least non-linear share of a stick that counts as one
