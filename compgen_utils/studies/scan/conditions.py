@@ -60,7 +60,7 @@ WIDTHS: dict[str, dict[str, Any]] = {
     "128_units": {"units": 128, "learning_rate": 1e-2},
     "256_units": {"units": 256, "learning_rate": 5e-3},
 }
-WIDE_SEEDS = range(3)  # each takes 50 minutes of a core, over the whole table
+WIDE_SEEDS = range(5)  # each takes 50 minutes of a core, over the whole table
 # The paper never lowers its learning rate, which may be why its accuracy declines.
 _CONSTANT = (("final_rate", 1.0), ("learning_rate", 5e-3), ("embedding_rate", 1e-3))
 
