@@ -36,8 +36,10 @@ def claims(recorded: Recorded) -> Iterator[Claim]:
         found = Claim(name, group, statement, quantity, paper, band, data, estimate)
         return found._replace(unit="number") if key in ("loss", "parallel") else found
 
-    def if_non_linear(found: Claim, stick: Condition) -> Claim:
-        return found._replace(
+    def far_worse(name: str, statement: str, linear: Condition, stick: Condition) -> Claim:
+        """The paper's gap at these sizes, which only a stick that stays non-linear tests."""
+        theirs = PAPER["linear"][linear.dimensions] - PAPER["broken-stick"][stick.dimensions]
+        return claim(name, statement, gap, (linear, stick), FAR_MORE, theirs)._replace(
             at_risk=lambda: results.scores(stick, "bent_share").mean() >= studies.NON_LINEAR
         )
 
@@ -45,20 +47,13 @@ def claims(recorded: Recorded) -> Iterator[Claim]:
     for size in studies.DIMENSIONS:
         statement = f"The broken stick is far worse at analogies, at D = {size}"
         pair = (table("linear", size), table("broken-stick", size))
-        theirs = PAPER["linear"][size] - PAPER["broken-stick"][size]
-        yield if_non_linear(
-            claim(f"cbow/gap/{size}", statement, gap, pair, FAR_MORE, theirs), pair[1]
-        )
+        yield far_worse(f"cbow/gap/{size}", statement, *pair)
         statement += ", with word2vec's own recipe"
-        linear, stick = studies.LITERAL_SIZES[size]
-        found = claim(f"cbow/literal/{size}", statement, gap, (linear, stick), FAR_MORE, theirs)
-        yield if_non_linear(found, stick)
+        yield far_worse(f"cbow/literal/{size}", statement, *studies.LITERAL_SIZES[size])
     for size in studies.DIMENSIONS[:-1]:
         statement = f"At D = {size} it is far worse than a linear model with as many parameters"
         pair = (table("linear", 2 * size), table("broken-stick", size))
-        theirs = PAPER["linear"][2 * size] - PAPER["broken-stick"][size]
-        found = claim(f"cbow/parameters/{size}", statement, gap, pair, FAR_MORE, theirs)
-        yield if_non_linear(found, pair[1])
+        yield far_worse(f"cbow/parameters/{size}", statement, *pair)
 
     group = "Table 3 of Mitchell et al."
     for model, row in PAPER.items():
