@@ -86,7 +86,7 @@ def test_what_it_says_of_word2vec_s_own_recipe():
 
 def test_what_it_says_of_that_recipe_at_larger_sizes():
     best = min(studies.LITERAL_STARTS, key=lambda stick: mean(stick, "loss"))
-    assert studies.once(studies.LITERAL_SIZES[100][1]) == best
+    assert list(map(studies.once, studies.LITERAL_SIZES[100])) == [studies.LITERAL_LINEAR, best]
     for size, (linear, stick) in studies.LITERAL_SIZES.items():
         assert mean(stick, "bent_share") < 0.005
         assert mean(stick) > mean(linear)
