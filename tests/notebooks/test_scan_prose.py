@@ -61,9 +61,10 @@ def test_the_wide_table_closes_the_gap_on_simple_p2_and_not_the_two_large_ones()
     assert min(map(distance, conditions.DEPARTURE_TASKS)) > 10
     for cell in conditions.STUDIES["table1-wide"]:
         assert recorded.of(cell, key="train_accuracy").mean() > 0.98
-    worst, *rest = sorted(recorded.of(*conditions.STUDIES["table1-wide"], key="train_accuracy"))
-    assert worst == pytest.approx(0.969, abs=0.001)  # a seed of Ptr-Luong on addprim_jump
-    assert min(rest) > 0.98
+    fits = recorded.of(*conditions.STUDIES["table1-wide"], key="train_accuracy")
+    assert sorted(fits[fits <= 0.98].round(3)) == [0.938, 0.969, 0.977, 0.979]
+    overshoot = recorded.of(conditions.wide(JUMP, "ptr-luong"))
+    assert mean_interval(overshoot)[0] > paper.TABLE_1[JUMP, "ptr-luong"][0] / 100
 
 
 def test_the_papers_sizes_close_part_of_the_gap():

@@ -60,7 +60,6 @@ WIDTHS: dict[str, dict[str, Any]] = {
     "128_units": {"units": 128, "learning_rate": 1e-2},
     "256_units": {"units": 256, "learning_rate": 5e-3},
 }
-WIDE_SEEDS = range(5)  # each takes 50 minutes of a core, over the whole table
 # The paper never lowers its learning rate, which may be why its accuracy declines.
 _CONSTANT = (("final_rate", 1.0), ("learning_rate", 5e-3), ("embedding_rate", 1e-3))
 
@@ -243,7 +242,7 @@ def widened(task: str, width: str) -> Condition:
 
 def wide(task: str, model: str) -> Condition:
     """Table 1's cell for `task` and `model`, at the widest of `WIDTHS`."""
-    return replace(widened(task, "256_units"), model=model, seeds=WIDE_SEEDS)
+    return replace(widened(task, "256_units"), model=model, seeds=range(10))
 
 
 def full_size_lstm(task: str) -> Condition:
