@@ -222,7 +222,7 @@ def towards_paper(task: str, name: str) -> Condition:
 
 
 def free_running(task: str, model: str, departure: str | None = None) -> Condition:
-    """Without teacher forcing, as in the paper; with one of the `DEPARTURES` undone too."""
+    """`model` on `task` without teacher forcing; a `departure` of `DEPARTURES` is undone too."""
     changes = {"teacher_forcing": False} | (DEPARTURES[departure] if departure else {})
     tag = "no_teacher_forcing" + (f"_{departure}" if departure else "")
     return Condition(_trained_on(task), model, range(10), tag, tuple(changes.items()))
