@@ -5,8 +5,5 @@
 
 import lazy_loader
 
-from compgen_utils.released import finder as _finder
-
 __version__ = "0.1.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-_finder.install()

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from compgen_utils.scan import Split, all_examples
+from compgen_utils.data.examples import Split
+from compgen_utils.data.grammar import all_examples
 from compgen_utils.studies import catalogue
 from compgen_utils.studies.study import Request
 

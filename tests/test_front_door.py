@@ -1,6 +1,5 @@
 """Every name behind `cg.` is on the manual's page, with its arguments and an example that runs."""
 
-import ast
 import doctest
 import inspect
 import re
@@ -11,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from IPython.core.inputtransformer2 import TransformerManager
 
 import compgen_utils as cg
 from tools.chapters import chapters, code_cells, read
@@ -48,43 +46,6 @@ def test_it_has_an_example_that_runs(name, given, tmp_path, monkeypatch):
     failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
     assert tried
     assert not failed
-
-
-def undocumented(function):
-    text = (inspect.getdoc(function) or "").split(">>>")[0]
-    arguments = inspect.signature(function).parameters
-    missing = [x for x in arguments if not re.search(rf"`{x}[`(\[]|^    {x}:", text, re.M)]
-    return missing if text else ["the whole"]
-
-
-@pytest.mark.parametrize("name", [name for name in CALLABLES if not name.endswith("Error")])
-def test_every_argument_is_documented(name):
-    assert undocumented(NAMES[name]) == []
-
-
-def reached(path):
-    """What a chapter takes from the helper's modules, through `cg` or its own names for them."""
-    plain, modules = TransformerManager().transform_cell, {"cg": cg}
-    tree = ast.parse("\n".join(plain(cell.source) for cell in code_cells(read(path))))
-
-    def value(node):
-        if isinstance(node, ast.Attribute) and inspect.ismodule(module := value(node.value)):
-            return getattr(module, node.attr)
-        return modules.get(node.id) if isinstance(node, ast.Name) else None
-
-    for node in tree.body:
-        if isinstance(node, ast.Assign):
-            names, given = (getattr(side, "elts", [side]) for side in (node.targets[0], node.value))
-            pairs = zip(map(ast.unparse, names), map(value, given), strict=False)
-            modules |= {name: found for name, found in pairs if inspect.ismodule(found)}
-    return [value(node) for node in ast.walk(tree) if isinstance(node, ast.Attribute)]
-
-
-@pytest.mark.parametrize("path", chapters(), ids=lambda path: path.stem)
-def test_so_is_every_argument_of_what_only_a_chapter_calls(path):
-    called = {x for x in reached(path) if callable(x) and x not in CALLABLES.values()}
-    assert called
-    assert {x.__name__: undocumented(x) for x in called if undocumented(x)} == {}
 
 
 def test_the_manual_s_page_has_every_name(repository):

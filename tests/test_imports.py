@@ -1,7 +1,6 @@
 """Imports point one way, and the light entry points stay light."""
 
 import ast
-import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -10,29 +9,25 @@ from importlib.util import resolve_name
 
 import pytest
 
-from compgen_utils.released.table import NAMES
-
 # A part may import from its own folder and from lower layers, never from its neighbours.
 LAYERS = [
-    {"io"},
-    {"compute", "datasets"},
-    {"scan", "even_odd", "extrapolation", "nli", "word2vec"},
-    {"seq2seq", "analysis"},
+    {"errors", "progress"},
+    {"compute", "data"},
+    {"analysis"},
+    {"seq2seq", "even_odd", "extrapolation", "nli", "word2vec"},
     {"runs"},
-    {"selection"},
     {"studies"},
-    {"claims", "benchmarks"},
     {"display"},
-    {"cli", "released"},
+    {"cli"},
     {"__init__", "__main__"},
 ]
 LEVEL = {part: level for level, layer in enumerate(LAYERS) for part in layer}
 PLOTTING = {"matplotlib", "seaborn"}
 
 
-def imports(repository, folder="compgen_utils"):
+def imports(repository):
     """Each (file, its part, the dotted name it imports), from inside functions too."""
-    for path in (repository / folder).rglob("*.py"):
+    for path in (repository / "compgen_utils").rglob("*.py"):
         parts = path.relative_to(repository).with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import):
@@ -49,20 +44,16 @@ def test_imports_point_one_way(repository):
         for path, part, name in imports(repository)
         if name[0] == "compgen_utils"
         and name[1:2] not in ([], [part], ["__version__"])
-        and name[1:3] != ["released", "table"]  # which is data, and imports nothing
         and LEVEL[name[1]] >= LEVEL[part]
     ]
     assert not upward
 
 
 def home(repository, name):
-    """The file that an import loads. None for a path that only the table of old names knows."""
-    for parts in (name, name[:-1]):
-        place = repository.joinpath(*parts)
-        for path in (place.with_suffix(".py"), place / "__init__.py"):
-            if path.exists():
-                return path
-    return None
+    """The file that an import loads."""
+    places = (repository.joinpath(*parts) for parts in (name, name[:-1]))
+    paths = (path for x in places for path in (x.with_suffix(".py"), x / "__init__.py"))
+    return next(path for path in paths if path.exists())
 
 
 def test_no_files_import_each_other_in_a_circle(repository):
@@ -70,23 +61,7 @@ def test_no_files_import_each_other_in_a_circle(repository):
     for path, _, name in imports(repository):
         if name[0] == "compgen_utils":
             graph[path].add(home(repository, name))
-    assert len(list(TopologicalSorter(graph).static_order())) > 100
-
-
-def test_the_project_uses_no_old_path_or_name(repository):
-    found = []
-    for folder in ("compgen_utils", "tools", "tests"):
-        for path, _, name in imports(repository, folder):
-            if name[0] != "compgen_utils" or "released" in path.relative_to(repository).parts:
-                continue
-            file = home(repository, name)
-            if file and name[-1] not in (file.stem, file.parent.name):
-                texts = (each.read_text("utf-8") for each in file.parent.glob(f"{file.name}*"))
-                file = re.search(rf"\b{name[-1]}\b", "".join(texts))
-            adapter = name[1:2] == ["released"] and name[2] not in ("table", "finder")
-            if not file or adapter or ".".join(name[1:]) in NAMES:
-                found.append(f"{path} imports {'.'.join(name)}")
-    assert not found
+    TopologicalSorter(graph).prepare()  # which raises CycleError, naming the circle
 
 
 def test_only_display_imports_a_plotting_library(repository):

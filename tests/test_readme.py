@@ -60,9 +60,13 @@ def headlines():
 def test_the_headline_figures(repository):
     text = (repository / "README.md").read_text("utf-8")
     assert re.findall(r"\| (\d[^|]*) \| (\d[^|]*|–) \|$", text, re.MULTILINE) == headlines()
-    benchmark = json.loads((repository / "compgen_utils/benchmarks" / "scan.json").read_bytes())
+    benchmark = json.loads(
+        (repository / "compgen_utils/studies/benchmarks" / "scan.json").read_bytes()
+    )
     assert f"trains {benchmark['speedup']:.1f}× as fast" in text
-    benchmark = json.loads((repository / "compgen_utils/benchmarks" / "cbow.json").read_bytes())
+    benchmark = json.loads(
+        (repository / "compgen_utils/studies/benchmarks" / "cbow.json").read_bytes()
+    )
     assert f"{benchmark['speedup']:.1f}× as fast as gensim's" in text
 
 

@@ -12,12 +12,12 @@ from playwright.sync_api import Page, sync_playwright
 
 from compgen_utils.compute.isolation import one_thread
 from compgen_utils.compute.machine import hardware
+from compgen_utils.data.grammar import all_examples
 from compgen_utils.nli.pairs import Pair
-from compgen_utils.scan import all_examples
 from tools import shipped
 from tools.chapters import ROOT
 
-RESULT = ROOT / "compgen_utils" / "benchmarks" / "explorers.json"
+RESULT = ROOT / "compgen_utils" / "studies" / "benchmarks" / "explorers.json"
 _INPUTS = 100
 _TYPE = """async (box, texts) => {
   const times = [];

@@ -9,7 +9,7 @@ from pathlib import Path
 import typer
 from papermill import PapermillExecutionError
 
-from compgen_utils.io.errors import InputError, unknown
+from compgen_utils.errors import InputError, unknown
 from tools.chapters import ROOT, chapters, execute, execute_if_changed, fingerprint, write
 from tools.links import update
 from tools.picture import draw

@@ -14,11 +14,10 @@ import nbformat
 import papermill
 from nbformat import NotebookNode
 
-from compgen_utils.datasets.catalogue import DATA_SETS
-from compgen_utils.datasets.fetching import find
-from compgen_utils.datasets.scan import official_files
-from compgen_utils.io.files import write_atomically
-from compgen_utils.scan import SPLITS
+from compgen_utils.data.fetching import find
+from compgen_utils.data.files import write_atomically
+from compgen_utils.data.published import DATA_SETS, official_files
+from compgen_utils.data.splits import SPLITS
 
 ROOT = Path(__file__).resolve().parents[1]
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"

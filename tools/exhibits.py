@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from nbformat import NotebookNode
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from tools.chapters import code_cells, figure_html
 
 T = TypeVar("T")

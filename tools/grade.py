@@ -14,7 +14,7 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
 from compgen_utils.display.comparison import csv_text
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from tools.chapters import read
 
 _SECONDS = 300  # for one cell

@@ -8,8 +8,8 @@ import yaml
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from compgen_utils.io.errors import InputError
-from compgen_utils.io.files import write_atomically
+from compgen_utils.data.files import write_atomically
+from compgen_utils.errors import InputError
 from tools.chapters import ROOT, code_cells, read, write
 
 SETUP = "colab-setup"  # the cell's id

@@ -11,10 +11,10 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from compgen_utils import benchmarks
-from compgen_utils.datasets.fetching import fetch
-from compgen_utils.datasets.text import WIKIPEDIA
-from compgen_utils.io.files import read_bytes, write_atomically
+from compgen_utils.data.fetching import fetch
+from compgen_utils.data.files import read_bytes, write_atomically
+from compgen_utils.data.published import WIKIPEDIA
+from compgen_utils.studies import benchmarks
 
 SIZES = (("linear", 100, 1), ("linear", 100, 10), ("broken-stick", 400, 1))  # model, D, copies
 

@@ -17,7 +17,7 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from tools import exhibits
 from tools.chapters import ROOT
 

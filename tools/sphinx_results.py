@@ -8,12 +8,12 @@ from typing import Any
 from sphinx.application import Sphinx
 from typer.testing import CliRunner
 
-from compgen_utils import benchmarks
 from compgen_utils.cli import app as cli
 from compgen_utils.display.explorers import explore_lottery
 from compgen_utils.seq2seq.attention.settings import MODELS
 from compgen_utils.seq2seq.families import configure
 from compgen_utils.seq2seq.settings import PRESETS
+from compgen_utils.studies import benchmarks
 from compgen_utils.studies.scan import conditions
 from compgen_utils.studies.scan.results import Recorded
 from tools.ledger_page import claims, headlines, markdown_table, verdicts

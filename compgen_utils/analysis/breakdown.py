@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compgen_utils.analysis.pool import Pool
-from compgen_utils.scan import GrammarError, Phrase, parse
-from compgen_utils.scan.grammar import RULES
+from compgen_utils.data.grammar import RULES, GrammarError, Phrase, parse
 
 MOST_GROUPS = 24
 Groups = dict[str, NDArray[np.intp]]  # a name, and the rows of its commands

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from compgen_utils.analysis.pool import Pool
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 
 __all__ = ["accuracy_by_size", "agreement", "ensemble_accuracy", "vote", "voters"]
 

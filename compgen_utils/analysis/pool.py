@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils.scan import Example
+from compgen_utils.data.examples import Example
 
 Scores = NDArray[np.float64]
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from compgen_utils.analysis.statistics import central, resamples_of
-from compgen_utils.io.errors import InputError, check_count
+from compgen_utils.errors import InputError, check_count
 
 
 class Judgement(NamedTuple):

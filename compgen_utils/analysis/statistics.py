@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 
 __all__ = [
     "difference_interval",

@@ -15,7 +15,7 @@ from compgen_utils.cli import (
     score_commands,
     study_commands,
 )
-from compgen_utils.io.errors import InputError, InputWarning
+from compgen_utils.errors import InputError, InputWarning
 
 app = typer.Typer(
     help="Train and measure the models of the compgen book.",

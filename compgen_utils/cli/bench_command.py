@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from compgen_utils.cli.options import AsJson
-from compgen_utils.io.errors import InputError, unknown
+from compgen_utils.errors import InputError, unknown
 
 
 def bench(
@@ -37,7 +37,7 @@ def bench(
     if device != "cuda" and name != "gpu":
         raise InputError(f"--device is for the gpu benchmark, not {name}")
     if name == "cbow":
-        from compgen_utils.benchmarks import cbow
+        from compgen_utils.studies.benchmarks import cbow
 
         result, show = cbow.benchmark(preset or "book", data, threads), _print_cbow
     elif name not in ("scan", "gpu", "workbench"):
@@ -45,11 +45,11 @@ def bench(
     elif (threads, preset, data) != (None, None, None):
         raise InputError(f"--threads, --preset and --data are for the cbow benchmark, not {name}")
     elif name == "workbench":
-        from compgen_utils.benchmarks import workbench
+        from compgen_utils.studies.benchmarks import workbench
 
         result, show = workbench.benchmark(), _print_workbench
     else:
-        from compgen_utils.benchmarks import scan
+        from compgen_utils.studies.benchmarks import scan
 
         if name == "gpu":
             result, show = scan.on_device(device), _print_gpu

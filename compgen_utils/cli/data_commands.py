@@ -9,15 +9,13 @@ import typer
 
 from compgen_utils.cli.options import AsJson, Force, Regenerate
 from compgen_utils.cli.outputs import write_own
-from compgen_utils.datasets.catalogue import DATA_SETS
-from compgen_utils.datasets.fetching import DataFile, cache_folder, data_folder, fetch, find
-from compgen_utils.datasets.scan import official_files
-from compgen_utils.io.chapters import chapters
-from compgen_utils.io.errors import InputError
-from compgen_utils.scan import SPLITS, load_split
-from compgen_utils.scan.file_format import as_text
-from compgen_utils.scan.later_splits import LATER_SPLITS, later_files
-from compgen_utils.scan.splits import RULE_BASED, check_name
+from compgen_utils.data.fetching import DataFile, cache_folder, data_folder, fetch, find
+from compgen_utils.data.file_format import as_text
+from compgen_utils.data.files import chapters
+from compgen_utils.data.later_splits import LATER_SPLITS, later_files
+from compgen_utils.data.published import DATA_SETS, official_files
+from compgen_utils.data.splits import RULE_BASED, SPLITS, check_name, load_split
+from compgen_utils.errors import InputError
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write to.")]
 

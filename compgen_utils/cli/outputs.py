@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from compgen_utils.datasets.fetching import cache_folder
-from compgen_utils.io.errors import InputError
-from compgen_utils.io.files import make_folder, write_atomically
+from compgen_utils.data.fetching import cache_folder
+from compgen_utils.data.files import make_folder, write_atomically
+from compgen_utils.errors import InputError
 
 
 def check_page(path: Path | None, force: bool, inputs: Iterable[Path | None] = ()) -> None:

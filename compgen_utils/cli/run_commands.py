@@ -30,9 +30,9 @@ from compgen_utils.cli.options import (
 )
 from compgen_utils.cli.outputs import check_page
 from compgen_utils.cli.printing import print_summary
-from compgen_utils.io.errors import InputError, InputWarning
-from compgen_utils.scan import load_split, read_examples, read_split
-from compgen_utils.scan.file_format import read_commands
+from compgen_utils.data.file_format import read_commands, read_examples, read_split
+from compgen_utils.data.splits import load_split
+from compgen_utils.errors import InputError, InputWarning
 from compgen_utils.seq2seq.families import ALL_MODELS
 
 
@@ -158,8 +158,8 @@ def select(
     model: OwnModel = None,
 ) -> None:
     """Pick a seed and a checkpoint without the test labels, and then show its test accuracy."""
+    from compgen_utils.runs import selection
     from compgen_utils.runs.run import Run
-    from compgen_utils.selection import choice as selection
 
     run = Run(folder, module=model)
     held_out = read_examples(validation, columns) if validation else ()

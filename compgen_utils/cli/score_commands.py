@@ -20,9 +20,10 @@ from compgen_utils.cli.options import (
 )
 from compgen_utils.cli.outputs import check_page
 from compgen_utils.cli.printing import print_summary
-from compgen_utils.io.errors import InputError, unknown
-from compgen_utils.scan import Split, load_split
-from compgen_utils.scan.file_format import read_categorised
+from compgen_utils.data.examples import Split
+from compgen_utils.data.file_format import read_categorised
+from compgen_utils.data.splits import load_split
+from compgen_utils.errors import InputError, unknown
 
 
 def score(

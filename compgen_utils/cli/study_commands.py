@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from compgen_utils.cli.options import AsJson, Device, Jobs, Preset, Regenerate, Scheduler
-from compgen_utils.io.errors import InputError, unknown
+from compgen_utils.errors import InputError, unknown
 from compgen_utils.studies import catalogue
 from compgen_utils.studies.study import Request, Rows
 
@@ -64,7 +64,7 @@ def claims(
     as_json: AsJson = False,
 ) -> None:
     """Show each claim of the papers beside our result, with a verdict."""
-    from compgen_utils.claims.ledger import format_value, ledger
+    from compgen_utils.studies.claims.ledger import format_value, ledger
     from compgen_utils.studies.scan.results import Recorded
 
     if results and not any(results.rglob("*.json")):

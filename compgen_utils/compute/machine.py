@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from compgen_utils import __version__
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 
 # Round figures, which only have to tell small work from large.
 CORE_RATE, GPU_RATE = 5e10, 5e12  # operations a second

@@ -6,7 +6,6 @@ from . import explorers as explorers
 from . import extrapolation as extrapolation
 from . import ladder as ladder
 from . import nli as nli
-from . import nli_controls as nli_controls
 from . import scores as scores
 from . import selection as selection
 from . import splits as splits

@@ -9,9 +9,9 @@ from matplotlib import pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from compgen_utils.data.grammar import CONJUNCTIONS, RULES, WORDS, Phrase, clauses, parse
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.style import INK, short
-from compgen_utils.scan.grammar import CONJUNCTIONS, RULES, WORDS, Phrase, clauses, parse
 
 # SCAN has no world, so how far an action moves is only our way of drawing it.
 _STRIDES = {"I_WALK": 1, "I_JUMP": 1, "I_RUN": 2}

@@ -5,7 +5,7 @@ import re
 
 import pandas as pd
 
-from compgen_utils.io.errors import unknown
+from compgen_utils.errors import unknown
 
 FORMATS = ("text", "csv", "latex")
 _HEAD = ("run", "seeds", "mean (%)", "95% interval", "difference", "95% interval", "p")

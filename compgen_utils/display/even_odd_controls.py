@@ -8,8 +8,8 @@ from IPython.display import display
 from compgen_utils.compute.machine import resolve
 from compgen_utils.display.even_odd import errors, plot_errors, plot_weights
 from compgen_utils.display.figures import show
+from compgen_utils.errors import InputError
 from compgen_utils.even_odd import Model, train, withhold
-from compgen_utils.io.errors import InputError
 
 _WIDEST = 8  # beyond this, a matrix of numbers is too small to read
 

@@ -10,11 +10,12 @@ from matplotlib.ticker import PercentFormatter
 
 from compgen_utils.analysis.pool import Scores
 from compgen_utils.analysis.statistics import sem
+from compgen_utils.data.grammar import all_examples
+from compgen_utils.data.holdouts import contains
+from compgen_utils.data.splits import LONGEST_IN_TRAINING, UNSEEN_PATTERN
 from compgen_utils.display.scores import mean_sem, plot_strips
 from compgen_utils.display.strips import draw_strips
 from compgen_utils.display.style import COLOURS, NAMES
-from compgen_utils.scan import all_examples, contains
-from compgen_utils.scan.splits import LONGEST_IN_TRAINING, UNSEEN_PATTERN
 from compgen_utils.seq2seq.custom.family import CUSTOM
 from compgen_utils.studies.scan import conditions as studies
 from compgen_utils.studies.scan.conditions import Condition, rung

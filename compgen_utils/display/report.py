@@ -11,10 +11,10 @@ import pandas as pd
 from compgen_utils.analysis.breakdown import by_construction, by_length
 from compgen_utils.analysis.ensembles import accuracy_by_size, vote, voters
 from compgen_utils.analysis.pool import Pool
+from compgen_utils.data.files import write_atomically
 from compgen_utils.display.explorers import explore_ensemble, explore_seeds
 from compgen_utils.display.style import COLOURS, OTHER_COLOUR
-from compgen_utils.io.errors import unknown
-from compgen_utils.io.files import write_atomically
+from compgen_utils.errors import unknown
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.summary import caveats, summarise
 

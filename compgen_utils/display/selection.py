@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from compgen_utils.analysis.regret import pick
 from compgen_utils.display.style import COLOURS, INK, TEST_COLOUR
-from compgen_utils.selection.criteria import CRITERIA
+from compgen_utils.runs.criteria import CRITERIA
 from compgen_utils.studies.selection.results import Comparison, sign
 
 _BLUE = COLOURS["ptr-luong"]

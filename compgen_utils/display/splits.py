@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
+from compgen_utils.data.examples import Example, Split
+from compgen_utils.data.grammar import VERBS, clauses
 from compgen_utils.display.style import TEST_COLOUR, TRAIN_COLOUR
-from compgen_utils.scan.examples import Example, Split
-from compgen_utils.scan.grammar import VERBS, clauses
 
 _LEFT_OUT_COLOUR = "#e69f00"
 _ROLES = {"training": TRAIN_COLOUR, "test": TEST_COLOUR, "in neither": _LEFT_OUT_COLOUR}

@@ -10,7 +10,7 @@ from IPython.display import display
 
 from compgen_utils.display.figures import show_table
 from compgen_utils.display.word_vectors import NAMES
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.word2vec.config import MODELS
 from compgen_utils.word2vec.corpus import Corpus, read_corpus
 from compgen_utils.word2vec.training import suited_to, train

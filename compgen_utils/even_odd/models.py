@@ -7,9 +7,9 @@ from dataclasses import KW_ONLY, dataclass, replace
 import torch
 from torch import Tensor
 
+from compgen_utils.errors import InputError
 from compgen_utils.even_odd.tasks import number
 from compgen_utils.even_odd.weights import Weights
-from compgen_utils.io.errors import InputError
 
 
 def _as_written(digits: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from compgen_utils.io.errors import InputError, check_count
+from compgen_utils.errors import InputError, check_count
 
 MAX_WIDTH = 40  # well inside the 53 binary digits that a float holds exactly
 MAX_LISTED_WIDTH = 10  # of a task that lists every number, all of which make one batch

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from compgen_utils.compute.machine import resolve
+from compgen_utils.errors import InputError, check_count, unknown
 from compgen_utils.even_odd.models import Model
 from compgen_utils.even_odd.tasks import CHALLENGES, Task, digits
 from compgen_utils.even_odd.weights import Weights
-from compgen_utils.io.errors import InputError, check_count, unknown
 
 RATE = 0.03
 MAX_SEEDS, MAX_EPOCHS = 200, 100_000

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 
 
 class Weights:

@@ -14,7 +14,7 @@ from scipy.special import expit, softmax
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 
 Floats = NDArray[np.float64]
 Curve = Callable[[Floats], Floats]

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from compgen_utils.errors import InputError
 from compgen_utils.extrapolation.fits import Fit, Floats, checked
-from compgen_utils.io.errors import InputError
 
 QUERIES = np.linspace(-0.5, 1.5, 101)  # the data lie between 0 and 1
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from compgen_utils.errors import InputError
 from compgen_utils.extrapolation.fits import MAX_POINTS, Curve, Floats
-from compgen_utils.io.errors import InputError
 
 BANDWIDTHS = np.geomspace(0.01, 3, 16)
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from compgen_utils.errors import InputError
 from compgen_utils.extrapolation.fits import Curve, Fit, Floats, plane, polynomial, spline
-from compgen_utils.io.errors import InputError
 
 _DAY = 1 / 365.25
 

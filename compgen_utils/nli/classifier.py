@@ -12,8 +12,8 @@ import torch
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from compgen_utils.io.errors import InputError
-from compgen_utils.io.files import write_atomically
+from compgen_utils.data.files import write_atomically
+from compgen_utils.errors import InputError
 from compgen_utils.nli.batches import Encoded, Vocabulary
 from compgen_utils.nli.config import Config
 from compgen_utils.nli.model import DAM, Head

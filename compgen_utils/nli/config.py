@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass, replace
 from typing import Any
 
-from compgen_utils.io.errors import InputError, check_amount, check_count, unknown
+from compgen_utils.errors import InputError, check_amount, check_count, unknown
 
 MODELS = ("dam", "s-dam", "dam-reversed", "dam-both-ways", "hypothesis-only")
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from compgen_utils.datasets import nli
-from compgen_utils.datasets.fetching import DataFile, DataUnavailableError, fetch, find, in_reach
-from compgen_utils.io.errors import unknown
-from compgen_utils.io.tables import Columns
+from compgen_utils.data import published
+from compgen_utils.data.fetching import DataFile, DataUnavailableError, fetch, find, in_reach
+from compgen_utils.data.tables import Columns
+from compgen_utils.errors import unknown
 from compgen_utils.nli.config import configure
 from compgen_utils.nli.glove import read_vectors
 from compgen_utils.nli.pair_files import Labels, PairFile, read_pairs
@@ -32,19 +32,21 @@ def load_corpus(preset: str, data: str | None = None) -> Corpus:
     if data == "synthetic" or (preset == "smoke" and not data):
         return synthetic_corpus(600 if preset == "smoke" else 8000)
     if preset == "paper":
-        fetch(nli.SNLI)  # the small download fails first, if either does
-        glove, name = fetch(nli.GLOVE_840B), "GloVe 840B (300 dimensions)"
+        fetch(published.SNLI)  # the small download fails first, if either does
+        glove, name = fetch(published.GLOVE_840B), "GloVe 840B (300 dimensions)"
         return with_vectors(_official(), glove, name, "glove.840B.300d.txt")
     if data:
         corpus = _official(600 if preset == "smoke" else SUBSET_PAIRS)
     else:
-        corpus = _corpus([read_pairs(_ours(file)) for file in nli.SNLI_SUBSET], "SNLI subset")
+        corpus = _corpus([read_pairs(_ours(file)) for file in published.SNLI_SUBSET], "SNLI subset")
     if preset != "book":
         return corpus
     name = f"GloVe 6B (50 dimensions, first {SUBSET_VECTORS:,} words)"
-    if data and not find(nli.GLOVE_SUBSET):  # which is these very lines
-        return with_vectors(corpus, fetch(nli.GLOVE_6B), name, "glove.6B.50d.txt", SUBSET_VECTORS)
-    return with_vectors(corpus, _ours(nli.GLOVE_SUBSET), name)
+    if data and not find(published.GLOVE_SUBSET):  # which is these very lines
+        return with_vectors(
+            corpus, fetch(published.GLOVE_6B), name, "glove.6B.50d.txt", SUBSET_VECTORS
+        )
+    return with_vectors(corpus, _ours(published.GLOVE_SUBSET), name)
 
 
 def corpus_in_reach(preset: str) -> Corpus:
@@ -53,7 +55,7 @@ def corpus_in_reach(preset: str) -> Corpus:
     >>> len(cg.nli.corpus_in_reach("smoke").train)
     600
     """
-    return in_reach(load_corpus, preset, nli.SNLI)
+    return in_reach(load_corpus, preset, published.SNLI)
 
 
 def read_corpus(
@@ -100,7 +102,7 @@ def _ours(file: DataFile) -> Path:
 
 
 def _official(sample: int | None = None) -> Corpus:
-    archive = fetch(nli.SNLI)
+    archive = fetch(published.SNLI)
     parts = [read_pairs(archive, f"snli_1.0/snli_1.0_{part}.jsonl") for part in _PARTS]
     if sample is None:
         return _corpus(parts, "official SNLI")

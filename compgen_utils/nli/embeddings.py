@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.nli.batches import Vocabulary
 from compgen_utils.nli.config import Config
 from compgen_utils.nli.pairs import Corpus

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils.io.errors import InputError
-from compgen_utils.io.files import stream_lines
+from compgen_utils.data.files import stream_lines
+from compgen_utils.errors import InputError
 
 
 def read_vectors(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils.io.errors import unknown
+from compgen_utils.errors import unknown
 from compgen_utils.nli.classifier import Classifier, Probabilities
 from compgen_utils.nli.pairs import Pair, label_numbers
 

@@ -8,10 +8,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from compgen_utils.io import tables
-from compgen_utils.io.errors import InputError, InputWarning, unknown
-from compgen_utils.io.files import stream_lines
-from compgen_utils.io.tables import Column, Columns, LineError
+from compgen_utils.data import tables
+from compgen_utils.data.files import stream_lines
+from compgen_utils.data.tables import Column, Columns, LineError
+from compgen_utils.errors import InputError, InputWarning, unknown
 from compgen_utils.nli.pairs import LABELS, MAX_WORDS, Pair, tokenise
 
 MAX_PAIRS = 2_000_000  # SNLI's training set has 550,152

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils.io.errors import InputError, unknown
+from compgen_utils.errors import InputError, unknown
 
 LABELS = ("contradiction", "entailment", "neutral")  # the order of every axis of three
 MAX_WORDS = 200  # in a sentence

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.nli.classifier import Classifier
 from compgen_utils.nli.measures import decide, share
 from compgen_utils.nli.pairs import Pair, label_numbers, tokenise

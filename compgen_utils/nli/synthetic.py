@@ -6,7 +6,7 @@ It has two of SNLI's habits: a hypothesis is shorter than its premise, and some 
 
 import random
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.nli.pairs import LABELS, Corpus, Pair
 
 MAX_PAIRS = 10_000

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from compgen_utils.compute.isolation import one_thread, seeded
 from compgen_utils.compute.machine import resolve
-from compgen_utils.io.errors import InputError, check_count
+from compgen_utils.errors import InputError, check_count
 from compgen_utils.nli.batches import Encoded, Vocabulary
 from compgen_utils.nli.classifier import Classifier, probabilities
 from compgen_utils.nli.config import Config

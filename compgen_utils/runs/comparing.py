@@ -10,14 +10,15 @@ import numpy as np
 
 from compgen_utils.analysis.pool import Pool, Scores
 from compgen_utils.analysis.statistics import accuracy_interval, difference_interval, p_value
-from compgen_utils.io.errors import InputError, InputWarning
-from compgen_utils.io.tables import Columns
+from compgen_utils.data.columns import is_reference
+from compgen_utils.data.examples import Example
+from compgen_utils.data.file_format import read_categorised
+from compgen_utils.data.splits import load_split
+from compgen_utils.data.tables import Columns
+from compgen_utils.errors import InputError, InputWarning
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.scoring import pool_from_files
 from compgen_utils.runs.summary import unfinished_note
-from compgen_utils.scan import Example, load_split
-from compgen_utils.scan.columns import is_reference
-from compgen_utils.scan.file_format import read_categorised
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compgen_utils.analysis.pool import Pool, category_rows, in_vote_order
-from compgen_utils.io.errors import InputError, InputWarning, unknown
-from compgen_utils.io.progress import waiting
-from compgen_utils.io.tables import listed
+from compgen_utils.data.examples import Example, Split
+from compgen_utils.data.splits import provenance
+from compgen_utils.data.tables import listed
+from compgen_utils.data.tokens import normalised, tokenise
+from compgen_utils.errors import InputError, InputWarning, unknown
+from compgen_utils.progress import waiting
 from compgen_utils.runs import identity, store
-from compgen_utils.scan import Example, Split
-from compgen_utils.scan.splits import provenance
-from compgen_utils.scan.tokens import normalised, tokenise
 from compgen_utils.seq2seq.backends import choose
 from compgen_utils.seq2seq.corpus import Vocabulary
 from compgen_utils.seq2seq.custom.loading import load_class

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from compgen_utils.analysis.pool import Pool, category_rows, in_vote_order
-from compgen_utils.io.errors import InputError, InputWarning
-from compgen_utils.io.progress import waiting
-from compgen_utils.io.tables import Columns, column_list
-from compgen_utils.scan import Example, Split
-from compgen_utils.scan.columns import is_reference
-from compgen_utils.scan.predictions import read_answers
-from compgen_utils.scan.reference import Reference
+from compgen_utils.data.columns import is_reference
+from compgen_utils.data.examples import Example, Split
+from compgen_utils.data.predictions import read_answers
+from compgen_utils.data.reference import Reference
+from compgen_utils.data.tables import Columns, column_list
+from compgen_utils.errors import InputError, InputWarning
+from compgen_utils.progress import waiting
 
 
 def pool_from_files(

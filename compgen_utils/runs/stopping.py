@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.runs.run import Run
 from compgen_utils.seq2seq.corpus import END, UNSEEN, Pairs, similar_lengths
 

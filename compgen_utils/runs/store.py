@@ -14,11 +14,12 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from compgen_utils.analysis.pool import category_rows
-from compgen_utils.io.errors import InputError, too_new
-from compgen_utils.io.files import make_folder, write_atomically
+from compgen_utils.data.examples import Example, Split, checksum
+from compgen_utils.data.file_format import read_examples, write_examples
+from compgen_utils.data.files import make_folder, write_atomically
+from compgen_utils.errors import InputError, too_new
 from compgen_utils.runs import identity
-from compgen_utils.scan import Example, Split, read_examples, write_examples
-from compgen_utils.scan.examples import checksum
+from compgen_utils.runs.migration import from_format_1
 from compgen_utils.seq2seq.families import restore
 from compgen_utils.seq2seq.settings import Settings
 
@@ -98,6 +99,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest: dict[str, Any] = json.loads(path.read_bytes())
         newer = manifest["format"] > FORMAT
+        manifest = from_format_1(manifest) if manifest["format"] == 1 else manifest
         if not newer:
             manifest["config"] = restore(manifest["config"]).stored()
             manifest["data"] |= {
@@ -169,8 +171,7 @@ def _unequal(stored: Mapping[str, Any], wanted: Mapping[str, Any], what: str = "
 
 def differences(stored: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
     """How two manifests, or two headers of records, disagree about what is being trained."""
-    implied = {"word_classes": "exact"} if "word_classes" in wanted["config"] else {}
-    found = _unequal(implied | stored["config"], wanted["config"])
+    found = _unequal(stored["config"], wanted["config"])
     found += _unequal(stored.get("variant", {}), wanted.get("variant", {}))
     if stored["data"]["checksum"] != wanted["data"]["checksum"]:
         there, here = (

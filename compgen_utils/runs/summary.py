@@ -10,8 +10,8 @@ import numpy as np
 from compgen_utils.analysis.ensembles import vote, voters
 from compgen_utils.analysis.pool import Pool
 from compgen_utils.analysis.statistics import accuracy_interval, sem
+from compgen_utils.data.examples import Split
 from compgen_utils.runs.run import Run
-from compgen_utils.scan import Split
 
 
 def summarise(run: Run | Pool) -> dict[str, Any]:

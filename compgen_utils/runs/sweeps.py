@@ -8,7 +8,7 @@ import tempfile
 import warnings
 import weakref
 from collections import defaultdict
-from collections.abc import Callable, Container, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
@@ -18,14 +18,15 @@ from typing import Any, cast
 
 import numpy as np
 
-from compgen_utils.io.errors import InputError, InputWarning, check_count, unknown
-from compgen_utils.io.progress import pace
-from compgen_utils.released.table import corrected_settings
+from compgen_utils.data.examples import Example, Split
+from compgen_utils.data.splits import load_split
+from compgen_utils.errors import InputError, InputWarning, check_count, unknown
+from compgen_utils.progress import pace
 from compgen_utils.runs import identity, store, workers
+from compgen_utils.runs.migration import as_started
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.training import Outcome, Trainer
 from compgen_utils.runs.warming import warm
-from compgen_utils.scan import Example, Split, load_split
 from compgen_utils.seq2seq.backends import Backend, choose
 from compgen_utils.seq2seq.corpus import Vocabulary
 from compgen_utils.seq2seq.custom.family import CUSTOM
@@ -122,7 +123,7 @@ def sweep(
     changes = {k: x for k, x in config.stored().items() if k in settings and x != usual[k]}
     changes |= changes.pop("arguments", {})
     stored = None if out is None else store.stored_manifest(Path(out))
-    config = with_old_defaults(config, preset, settings, stored)
+    config = as_started(config, preset, settings, stored)
     if "max_actions" not in settings:
         config = replace(config, max_actions=_decoding_limit(config, split, stored))
     folder = Path(tempfile.mkdtemp(prefix="compgen-") if out is None else out).absolute()
@@ -234,19 +235,6 @@ def _name_conflicts(train: Sequence[Example]) -> None:
             InputWarning,
             stacklevel=3,
         )
-
-
-def with_old_defaults(
-    config: Settings, preset: str, given: Container[str], stored: dict[str, Any] | None
-) -> Settings:
-    """A stored run or record goes on with any default that has been corrected since it began."""
-    if stored and "word_classes" not in given:
-        config = replace(config, word_classes=stored["config"].get("word_classes", "exact"))
-    if not stored or stored["format"] > 1:
-        return config
-    then = corrected_settings(preset).items()
-    kept = {name: x for name, x in then if stored["config"].get(name) == x and name in vars(config)}
-    return replace(config, **{name: x for name, x in kept.items() if name not in given})
 
 
 def _decoding_limit(config: Settings, split: Split, stored: dict[str, Any] | None) -> int:

@@ -13,9 +13,9 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from compgen_utils.compute.machine import versions
+from compgen_utils.data.examples import Example
 from compgen_utils.runs import store
 from compgen_utils.runs.run import Run
-from compgen_utils.scan import Example
 from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.corpus import END, Decoded, Pairs, Vocabulary, batches, matches
 from compgen_utils.seq2seq.engines import Learner, Variant, decode_all, fits

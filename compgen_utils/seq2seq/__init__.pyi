@@ -1,4 +1,3 @@
-from . import pointer_network as pointer_network
 from .attention.model import Seq2Seq as Seq2Seq
 from .attention.scores import attend as attend
 from .recursive.induction import readings as readings

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from compgen_utils.compute.machine import CORE_RATE, HOST_SECONDS, hardware, may_have_gpu, resolve
-from compgen_utils.io.errors import InputError, unknown
+from compgen_utils.errors import InputError, unknown
 from compgen_utils.seq2seq.engines import Learner, Variant
 from compgen_utils.seq2seq.families import FAMILIES, family_of
 from compgen_utils.seq2seq.family import Examples, Setup

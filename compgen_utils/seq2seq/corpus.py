@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 
 Tokens = tuple[str, ...]
 Ids = NDArray[np.int32]

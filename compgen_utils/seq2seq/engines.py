@@ -7,7 +7,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils.io.progress import waiting
+from compgen_utils.progress import waiting
 from compgen_utils.seq2seq.corpus import Decoded, Ids, Pairs, matches, similar_lengths
 from compgen_utils.seq2seq.weights import Floats, State, Weights
 

@@ -2,10 +2,10 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import MISSING, fields
+from dataclasses import fields
 from typing import Any
 
-from compgen_utils.io.errors import InputError, InputWarning, unknown
+from compgen_utils.errors import InputError, InputWarning, unknown
 from compgen_utils.seq2seq.attention.family import Attention
 from compgen_utils.seq2seq.custom.family import CUSTOM, Custom
 from compgen_utils.seq2seq.family import Family
@@ -48,29 +48,26 @@ def configure(model: str, preset: str = "quick", **changes: Any) -> Settings:
     family, names = family_of(model), setting_names(model)
     if preset not in family.presets:
         raise unknown("preset", preset, family.presets)
-    own = {name: value for name, value in changes.items() if name in names}
-    usual = family.settings(model=model, **family.preset(model, preset, {}))
-    for name in changes.keys() - own.keys():
-        if not hasattr(usual, name):
+    for name in changes.keys() - set(names):
+        if not any(name in setting_names(other) for other in LOOKS):
             raise unknown("setting", name, names)
-        if getattr(usual, name) != changes[name]:
-            who = "your own module" if model == CUSTOM else model
-            raise InputError(f"{name} has no effect on {who}, which takes: {', '.join(names)}")
-    config: Settings = family.settings(model=model, **{**family.preset(model, preset, own), **own})
+        who = "your own module" if model == CUSTOM else model
+        raise InputError(f"{name} has no effect on {who}, which takes: {', '.join(names)}")
+    usual = family.settings(model=model, **family.preset(model, preset, {}))
+    values = {**family.preset(model, preset, changes), **changes}
+    config: Settings = family.settings(model=model, **values)
     for name, reason in config.without_effect():
-        if own.get(name, MISSING) not in (MISSING, vars(usual)[name], getattr(type(usual), name)):
-            message = f"{name}={own[name]!r} has no effect on {model}: {reason}"
+        defaults = getattr(usual, name), getattr(family.settings, name)
+        if name in changes and changes[name] not in defaults:
+            message = f"{name}={changes[name]!r} has no effect on {model}: {reason}"
             warnings.warn(message, InputWarning, stacklevel=2)
     return config
 
 
 def restore(stored: Mapping[str, Any]) -> Settings:
-    """The settings in a manifest or a record. Format 1 lists every family's for any model."""
-    model = stored["model"]
-    own = {name: stored[name] for name in setting_names(model) if name in stored}
-    own.setdefault("word_classes", "exact")  # the only way, before it was a setting
-    config: Settings = family_of(model).settings(model=model, **own)
-    for name in stored:
-        if not hasattr(config, name):
-            raise unknown("setting", name, setting_names(model))
+    """The settings that `Settings.stored` gave, as a manifest or a record holds them."""
+    names = setting_names(stored["model"])
+    for name in stored.keys() - {"model", *names}:
+        raise unknown("setting", name, names)
+    config: Settings = family_of(stored["model"]).settings(**stored)
     return config

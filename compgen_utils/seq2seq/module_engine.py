@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from compgen_utils.compute.isolation import one_thread, seeded
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.seq2seq import randomness
 from compgen_utils.seq2seq.corpus import (
     ABSENT,

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import MISSING, asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from compgen_utils.io.errors import InputError, check_amount, check_count, unknown
-from compgen_utils.released.table import unused_settings
+from compgen_utils.errors import InputError, check_amount, check_count, unknown
 
 PRESETS = ("smoke", "quick", "book", "paper")
 MAX_ACTIONS = 4096
@@ -76,15 +75,6 @@ class Settings:
             if check := setting.metadata.get("check"):
                 value = check(setting.name, getattr(self, setting.name))
                 object.__setattr__(self, setting.name, value)
-
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> Any:
-            """Every model once had every family's settings, and a program may still read them."""
-            value = unused_settings(vars(self).get("model")).get(name, MISSING)
-            if value is MISSING:
-                raise AttributeError(f"{type(self).__name__} has no setting {name!r}")
-            return value
 
     def stored(self) -> dict[str, Any]:
         """The settings by name, for a manifest or a record."""

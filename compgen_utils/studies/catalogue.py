@@ -2,7 +2,7 @@
 
 from pkgutil import resolve_name
 
-from compgen_utils.io.errors import InputError, unknown
+from compgen_utils.errors import InputError, unknown
 from compgen_utils.seq2seq.settings import PRESETS
 from compgen_utils.studies.cbow import conditions as cbow
 from compgen_utils.studies.scan import conditions as scan

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from compgen_utils.analysis.pool import Scores
-from compgen_utils.io.errors import InputError, unknown
-from compgen_utils.io.progress import waiting
+from compgen_utils.errors import InputError, unknown
+from compgen_utils.progress import waiting
 from compgen_utils.studies import records
 from compgen_utils.studies.records import Record
 from compgen_utils.studies.study import Experiment, Request, Rows, Study

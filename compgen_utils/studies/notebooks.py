@@ -12,9 +12,8 @@ import pandas as pd
 from safetensors.numpy import load_file
 
 from compgen_utils.compute.machine import resolve
-from compgen_utils.io.chapters import chapters
-from compgen_utils.io.errors import InputError, unknown
-from compgen_utils.io.files import write_atomically
+from compgen_utils.data.files import chapters, write_atomically
+from compgen_utils.errors import InputError, unknown
 from compgen_utils.studies import records
 from compgen_utils.studies.records import Record
 from compgen_utils.studies.study import Experiment, Request, Rows, Study

@@ -10,9 +10,9 @@ import numpy as np
 from filelock import FileLock
 
 from compgen_utils.compute.machine import hardware, versions
-from compgen_utils.io.errors import InputError, too_new
-from compgen_utils.io.files import write_atomically
-from compgen_utils.seq2seq.families import restore
+from compgen_utils.data.files import write_atomically
+from compgen_utils.errors import InputError, too_new
+from compgen_utils.runs.migration import from_format_1
 
 FORMAT = 2
 RESULTS = Path(__file__).parent / "recorded"
@@ -23,23 +23,6 @@ class NotRecordedError(InputError):
     """A study has not been run, or not to its end."""
 
 
-def _from_format_1(record: Record) -> Record:
-    if "variant" in record:  # a SCAN model's, which listed every family's settings
-        return record | {"config": restore(record["config"]).stored()}
-    if "rows" not in record:
-        return record
-    # Chapters 6 and 7 had a row for each quantity, where the others have one for each seed.
-    rows, machine, seeds = record.pop("rows"), record.pop("machine"), record.pop("seeds")
-    by_seed = zip(seeds, zip(*rows.values(), strict=True), strict=True)
-    return record | {
-        "format": FORMAT,
-        "data": {"name": record["data"], "source": "generated", "checksum": ""},
-        "quantities": list(rows),
-        "machines": [machine],
-        "seeds": {str(seed): {"values": list(values), "machine": 0} for seed, values in by_seed},
-    }
-
-
 def read(name: str, folder: Path = RESULTS) -> Record | None:
     path = folder / f"{name}.json"
     if not path.exists():
@@ -47,7 +30,7 @@ def read(name: str, folder: Path = RESULTS) -> Record | None:
     try:
         record: Record = json.loads(path.read_bytes())
         newer = record["format"] > FORMAT
-        record = _from_format_1(record) if record["format"] == 1 else record
+        record = from_format_1(record) if record["format"] == 1 else record
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path} is damaged ({error}); delete it to record it again") from None
     if newer:

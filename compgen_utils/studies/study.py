@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from compgen_utils.io.errors import check_count
+from compgen_utils.errors import check_count
 from compgen_utils.runs.store import check_same
 from compgen_utils.studies import records
 from compgen_utils.studies.records import Record

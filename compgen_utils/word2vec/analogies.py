@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from compgen_utils.io.errors import InputError, check_count
-from compgen_utils.io.files import read_lines
+from compgen_utils.data.files import read_lines
+from compgen_utils.errors import InputError, check_count
 from compgen_utils.word2vec.corpus import normal
 from compgen_utils.word2vec.vectors import CAP, Vectors
 

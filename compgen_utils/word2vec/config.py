@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from compgen_utils.io.errors import InputError, check_amount, check_count, unknown
+from compgen_utils.errors import InputError, check_amount, check_count, unknown
 
 MODELS = ("linear", "broken-stick")
 BLOCK = 4  # positions that take one step together

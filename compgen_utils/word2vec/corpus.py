@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils.io.errors import InputError, check_count
-from compgen_utils.io.files import stream_text
+from compgen_utils.data.files import stream_text
+from compgen_utils.errors import InputError, check_count
 
 Ids = NDArray[np.int32]
 

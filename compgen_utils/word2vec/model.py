@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from compgen_utils.io.errors import InputError, too_new
-from compgen_utils.io.files import replacing
+from compgen_utils.data.files import replacing
+from compgen_utils.errors import InputError, too_new
 from compgen_utils.word2vec.config import Config
 from compgen_utils.word2vec.corpus import Corpus
 from compgen_utils.word2vec.kernel import Floats, matrix

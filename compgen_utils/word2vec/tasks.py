@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from compgen_utils.datasets import text
-from compgen_utils.datasets.fetching import DataUnavailableError, fetch, find, in_reach
-from compgen_utils.io.errors import unknown
+from compgen_utils.data import published
+from compgen_utils.data.fetching import DataUnavailableError, fetch, find, in_reach
+from compgen_utils.errors import unknown
 from compgen_utils.word2vec import synthetic
 from compgen_utils.word2vec.analogies import Question, read_questions
 from compgen_utils.word2vec.corpus import Corpus, read_corpus
@@ -37,16 +37,16 @@ def load_task(preset: str, data: str | None = None) -> Task:
     if data == "synthetic" or (preset == "smoke" and not data):
         return Task(synthetic.synthetic_corpus(generated), synthetic.QUESTIONS)
     if data or preset == "paper":
-        path, name = fetch(text.TEXT8), "text8"
-    elif found := find(text.WIKIPEDIA):
+        path, name = fetch(published.TEXT8), "text8"
+    elif found := find(published.WIKIPEDIA):
         path, name = found, "100 MB of Wikipedia (not text8)"
     else:
         raise DataUnavailableError(
             "this was recorded on 100 MB of Wikipedia text that is not published, and COMPGEN_DATA "
-            f"does not hold {text.WIKIPEDIA.name}. Pass --data official to use text8, which "
+            f"does not hold {published.WIKIPEDIA.name}. Pass --data official to use text8, which "
             "is as long; it is labelled as different data"
         )
-    questions = read_questions(fetch(text.QUESTIONS))
+    questions = read_questions(fetch(published.QUESTIONS))
     name = f"the first {limit:,} words of {name}" if limit else name
     return Task(read_corpus(path, name, limit=limit), questions)
 
@@ -56,4 +56,4 @@ def task_in_reach(preset: str) -> Task:
 
     >>> task = cg.word2vec.task_in_reach("smoke")
     """
-    return in_reach(load_task, preset, text.TEXT8)
+    return in_reach(load_task, preset, published.TEXT8)

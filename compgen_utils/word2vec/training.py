@@ -9,8 +9,8 @@ import numpy as np
 from joblib import cpu_count
 from tqdm import tqdm
 
-from compgen_utils.io.errors import InputError, check_count, unknown
-from compgen_utils.io.progress import pace
+from compgen_utils.errors import InputError, check_count, unknown
+from compgen_utils.progress import pace
 from compgen_utils.word2vec import kernel
 from compgen_utils.word2vec.config import Config
 from compgen_utils.word2vec.corpus import Corpus

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils.io.errors import InputError, check_count
-from compgen_utils.io.files import replacing
+from compgen_utils.data.files import replacing
+from compgen_utils.errors import InputError, check_count
 from compgen_utils.word2vec.corpus import normal
 
 CAP = 30_000  # analogies are asked and answered among this many of the most frequent words

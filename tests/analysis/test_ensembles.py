@@ -18,7 +18,7 @@ from compgen_utils.analysis.ensembles import (
     voters,
 )
 from compgen_utils.analysis.pool import Pool
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 
 quick = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 ballots = arrays(

@@ -19,7 +19,7 @@ from compgen_utils.analysis.statistics import (
     sem,
     spread_within,
 )
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 quick = settings(derandomize=True, max_examples=40, deadline=None, database=None)

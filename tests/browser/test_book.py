@@ -6,8 +6,8 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
+from compgen_utils.data.grammar import all_examples
 from compgen_utils.nli.pairs import Pair
-from compgen_utils.scan import all_examples
 from compgen_utils.studies.scan.results import Recorded
 from tests.browser import explorer_checks as checks
 from tests.browser.running_checks import check_answers, check_judgements

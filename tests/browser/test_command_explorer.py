@@ -5,9 +5,8 @@ import random
 import pytest
 from playwright.sync_api import expect
 
+from compgen_utils.data.grammar import WORDS, GrammarError, all_examples, clauses, parse
 from compgen_utils.display.commands import explore_commands, walk
-from compgen_utils.scan import GrammarError, all_examples, parse
-from compgen_utils.scan.grammar import WORDS, clauses
 
 TYPE_EACH = """(input, commands) => commands.map((command) => {
   input.value = command;

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from tools import slides
 from tools.chapters import chapters, read
 

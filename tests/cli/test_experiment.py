@@ -11,8 +11,8 @@ import pytest
 from scipy import stats
 
 import compgen_utils as cg
-from compgen_utils.benchmarks import workbench
 from compgen_utils.cli import main
+from compgen_utils.studies.benchmarks import workbench
 
 MODULE = """
 from torch import nn

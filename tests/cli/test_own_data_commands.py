@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from compgen_utils.cli import main
+from compgen_utils.data.splits import load_split
 from compgen_utils.runs.run import Run
-from compgen_utils.scan import load_split
 
 TRAIN = "train --model luong --preset smoke --jobs 1 --device cpu --out run"
 

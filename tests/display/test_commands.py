@@ -1,7 +1,7 @@
 from matplotlib import pyplot as plt
 
+from compgen_utils.data.grammar import interpret
 from compgen_utils.display.commands import plot_command, walk
-from compgen_utils.scan import interpret
 
 
 def test_a_walk_turns_before_it_moves():

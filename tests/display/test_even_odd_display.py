@@ -8,10 +8,10 @@ from compgen_utils.display import even_odd_controls
 from compgen_utils.display.even_odd import FLOOR, Errors, plot_errors, plot_grid
 from compgen_utils.display.explorers.even_odd import explore_digits
 from compgen_utils.display.explorers.kernels import explore_kernels
+from compgen_utils.errors import InputError
 from compgen_utils.even_odd import MODELS, train, withhold
 from compgen_utils.extrapolation.fits import plane
 from compgen_utils.extrapolation.kernels import equivalent_kernel, noisy_wave
-from compgen_utils.io.errors import InputError
 
 ERRORS = Errors(np.array([0, 0.01, 0.5, 0]), np.array([0, 30, 2, 1]))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from compgen_utils.display.exercises import check
+from compgen_utils.display.chapter import check
 
 
 def unsolved(x):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from compgen_utils.display.explorers import explore_ensemble, explore_lottery, explore_seeds
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from tests.browser.synthetic_pools import pool_of, synthetic_pool
 
 

@@ -1,7 +1,7 @@
 from matplotlib import pyplot as plt
 
+from compgen_utils.data.splits import load_split
 from compgen_utils.display.splits import plot_lengths, plot_splits
-from compgen_utils.scan import load_split
 
 
 def test_the_map_marks_the_withheld_rows_and_says_when_data_is_regenerated(no_data):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from compgen_utils.errors import InputError
 from compgen_utils.even_odd import CHALLENGES, Task, digits, number, withhold
 from compgen_utils.even_odd.tasks import sample
-from compgen_utils.io.errors import InputError
 
 
 @given(st.integers(1, 40), st.data())

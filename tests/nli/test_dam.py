@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import softmax
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.nli.batches import NULL, PAD, Encoded, Vocabulary
 from compgen_utils.nli.classifier import Classifier
 from compgen_utils.nli.config import MODELS, Config

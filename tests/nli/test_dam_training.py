@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.nli.batches import Encoded, Vocabulary
 from compgen_utils.nli.classifier import Classifier
 from compgen_utils.nli.config import configure

@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from compgen_utils.datasets import nli as downloads
-from compgen_utils.datasets.fetching import DataUnavailableError, find
-from compgen_utils.io.errors import InputError
+from compgen_utils.data import published
+from compgen_utils.data.fetching import DataUnavailableError, find
+from compgen_utils.errors import InputError
 from compgen_utils.nli import config, corpora
 from compgen_utils.nli.corpora import corpus_in_reach, load_corpus, read_corpus
 from compgen_utils.nli.pair_files import read_pairs
@@ -54,13 +54,13 @@ def official(no_data, tmp_path, monkeypatch):
         "GLOVE_6B": {"glove.6B.100d.txt": vectors(100), "glove.6B.50d.txt": vectors(50)},
         "GLOVE_840B": {"glove.840B.300d.txt": vectors(300)},
     }.items():
-        path = tmp_path / getattr(downloads, name).name
+        path = tmp_path / getattr(published, name).name
         path.parent.mkdir(exist_ok=True)
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
             for member, text in members.items():
                 archive.writestr(member, text)
         digest = hashlib.sha256(path.read_bytes()).hexdigest()
-        monkeypatch.setattr(downloads, name, replace(getattr(downloads, name), sha256=digest))
+        monkeypatch.setattr(published, name, replace(getattr(published, name), sha256=digest))
     return tmp_path
 
 
@@ -85,9 +85,9 @@ def test_the_study_runs_at_paper(reproduce, official, monkeypatch):
 
 
 def test_the_archive_s_tsv_reads_like_its_jsonl(official):
-    assert read_pairs(find(downloads.SNLI), "snli_1.0/snli_1.0_dev.txt") == (MADE.dev, 1)
+    assert read_pairs(find(published.SNLI), "snli_1.0/snli_1.0_dev.txt") == (MADE.dev, 1)
     with pytest.raises(InputError, match=r"the archive holds no dev\.txt"):
-        read_pairs(find(downloads.SNLI), "dev.txt")
+        read_pairs(find(published.SNLI), "dev.txt")
 
 
 def test_the_subset_is_replaced_only_on_request_and_under_another_name(official):
@@ -101,13 +101,13 @@ def test_the_subset_is_replaced_only_on_request_and_under_another_name(official)
 
 
 def test_a_chapter_at_quick_takes_official_pairs_and_no_glove(official):
-    (official / downloads.GLOVE_6B.name).unlink()
+    (official / published.GLOVE_6B.name).unlink()
     corpus = corpus_in_reach("quick")
     assert (corpus.source, corpus.vectors) == ("sample of official SNLI", {})
 
 
 def test_a_changed_archive_is_refused(official):
-    path = find(downloads.SNLI)
+    path = find(published.SNLI)
     path.write_bytes(path.read_bytes()[:-1])
     with pytest.raises(InputError, match="not the official file"):
         load_corpus("paper")
@@ -143,7 +143,7 @@ def test_the_checksum_notices_a_label_an_order_and_a_vector():
 
 
 def test_the_real_subset_has_its_published_counts_and_the_recorded_checksum():
-    if not all(map(find, (*downloads.SNLI_SUBSET, downloads.GLOVE_SUBSET))):
+    if not all(map(find, (*published.SNLI_SUBSET, published.GLOVE_SUBSET))):
         pytest.skip("set COMPGEN_DATA to a folder that holds the SNLI and GloVe subsets")
     corpus = load_corpus("book")
     assert (len(corpus.train), len(corpus.dev), len(corpus.test)) == (56_035, 9_842, 9_824)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.nli import pair_files
 from compgen_utils.nli.glove import read_vectors
 from compgen_utils.nli.pair_files import read_pairs

@@ -1,9 +1,9 @@
 """The first chapter's own code and claims."""
 
+from compgen_utils.data.grammar import all_examples, clauses
+from compgen_utils.data.holdouts import contains
+from compgen_utils.data.splits import UNSEEN_PATTERN, load_split
 from compgen_utils.display.style import short
-from compgen_utils.scan import all_examples, contains, load_split
-from compgen_utils.scan.grammar import clauses
-from compgen_utils.scan.splits import UNSEEN_PATTERN
 from tests.notebooks.cells import chapter, defined
 
 PROSE = "\n".join(cell.source for cell in chapter(1).cells if cell.cell_type == "markdown")

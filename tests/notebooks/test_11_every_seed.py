@@ -5,8 +5,9 @@ import random
 import numpy as np
 import pytest
 
+from compgen_utils.data.grammar import all_examples
+from compgen_utils.data.splits import load_split
 from compgen_utils.display.ladder import RUNGS, stopping
-from compgen_utils.scan import all_examples, load_split
 from compgen_utils.seq2seq import word_classes
 from compgen_utils.seq2seq.recursive.induction import Learner, starting_lexicon
 from compgen_utils.studies import notebooks

@@ -6,7 +6,6 @@ import torch
 
 import compgen_utils as cg
 from compgen_utils.analysis import ensembles, statistics
-from compgen_utils.seq2seq import pointer_network
 from compgen_utils.seq2seq.attention import scores as attention
 from compgen_utils.seq2seq.systematic.engine import found_in
 from compgen_utils.seq2seq.systematic.model import TwoStreams
@@ -65,15 +64,15 @@ def test_bahdanau_s_score():
     torch.testing.assert_close(shown(*arguments), library(*arguments))
 
 
-def test_the_true_pointer_network():
-    names, library = defined(3), pointer_network.PointerNetwork()
-    shown = names["PointerNetwork"]()
-    rows = library.vocabulary.source([(pointer_network.STOP, *names["TOY"][1:])])[0].tolist()
-    table = {"embedding.weight": library.embedding.weight[rows]}
-    shown.load_state_dict(library.state_dict() | table)
+def test_the_true_pointer_network_writes_only_words_of_its_command():
+    names = defined(3)
     commands = [("dax", "twice", "after", "bap"), ("wif",)]
-    ours = shown.point(names["to_ids"](commands, names["TOY"]), 4)
-    torch.testing.assert_close(ours, library(library.ids(commands), 4))
+    source = names["to_ids"](commands, names["TOY"])
+    said = names["PointerNetwork"]()(source, torch.zeros(2, 4)).exp()  # (commands, steps, words)
+    torch.testing.assert_close(said.sum(dim=-1), torch.ones(2, 4))
+    for command, steps in zip(commands, said, strict=True):
+        possible = {names["TOY"][word] for word in (steps > 1e-6).nonzero()[:, 1]}
+        assert possible == {*command, "END"}
 
 
 def test_shared_roles_are_the_library_s_and_equivariant(sample):

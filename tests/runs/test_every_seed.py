@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 import torch
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.data.examples import Example, Split
+from compgen_utils.data.grammar import all_examples
+from compgen_utils.data.holdouts import contains
+from compgen_utils.errors import InputError
 from compgen_utils.runs import training
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.stopping import right_given_length
 from compgen_utils.runs.summary import summarise
 from compgen_utils.runs.sweeps import sweep
-from compgen_utils.scan import Example, Split, all_examples, contains
-from compgen_utils.seq2seq.attention.settings import MODELS
 from compgen_utils.seq2seq.corpus import END, Vocabulary
-from compgen_utils.seq2seq.families import ALL_MODELS
 from compgen_utils.seq2seq.settings import PRESETS
 
 OPTIONS = {"device": "cpu", "jobs": 1}
@@ -34,11 +34,6 @@ def new_verb():
     clauses = [each for each in all_examples() if not contains("and|after")(each)]
     test = [each for each in clauses if "look" in each.command and len(each.command) > 1]
     return Split("look", renamed(each for each in clauses if each not in test), renamed(test))
-
-
-def test_table_1_s_models_are_as_released():
-    assert MODELS == ("lstm", "bahdanau", "luong", "ptr-bahdanau", "ptr-luong")
-    assert (*MODELS, *NEW, "transformer") == ALL_MODELS
 
 
 @pytest.mark.parametrize("model", NEW)

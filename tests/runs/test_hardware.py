@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 from torch import nn
 
 import compgen_utils as cg
-from compgen_utils.benchmarks.scan import on_device
 from compgen_utils.compute import machine
 from compgen_utils.compute.isolation import seeded
 from compgen_utils.runs import sweeps, training
@@ -24,6 +23,7 @@ from compgen_utils.seq2seq.attention.fused import crew
 from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.corpus import Vocabulary
 from compgen_utils.seq2seq.weights import State
+from compgen_utils.studies.benchmarks.scan import on_device
 
 
 class Noisy(nn.Module):

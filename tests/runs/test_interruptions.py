@@ -12,12 +12,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from filelock import FileLock
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.data.file_format import write_examples
+from compgen_utils.errors import InputError
 from compgen_utils.runs import training
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.summary import summarise
 from compgen_utils.runs.sweeps import sweep
-from compgen_utils.scan import write_examples
 
 WINDOWS = sys.platform == "win32"
 KILL = signal.SIGTERM if WINDOWS else signal.SIGKILL  # there, that cannot be caught

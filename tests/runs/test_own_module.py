@@ -5,12 +5,12 @@ import pytest
 import torch
 from torch import nn
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.data.examples import Example, Split
+from compgen_utils.errors import InputError
 from compgen_utils.runs import training
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.summary import summarise
 from compgen_utils.runs.sweeps import sweep
-from compgen_utils.scan import Example, Split
 from compgen_utils.seq2seq.corpus import Vocabulary
 
 OPTIONS = {"preset": "smoke", "device": "cpu", "jobs": 1}

@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 import torch
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.data.examples import Example, Split
+from compgen_utils.errors import InputError
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.summary import summarise
 from compgen_utils.runs.sweeps import parse_seeds, sweep
 from compgen_utils.runs.training import Trainer
-from compgen_utils.scan import Example, Split
 from compgen_utils.seq2seq.attention import scores as attention
 from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.families import configure

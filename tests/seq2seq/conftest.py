@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from compgen_utils.scan import all_examples
+from compgen_utils.data.grammar import all_examples
 from compgen_utils.seq2seq.corpus import Vocabulary
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.seq2seq.attention.settings import MODELS
 from compgen_utils.seq2seq.attention.weights import initial_weights, shapes
 from compgen_utils.seq2seq.backends import choose

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import compgen_utils as cg
-from compgen_utils.io.errors import InputWarning
+from compgen_utils.errors import InputWarning
 from compgen_utils.seq2seq import families
 from compgen_utils.seq2seq.corpus import matches
 from compgen_utils.seq2seq.engines import Network, decode_all, fits

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from compgen_utils.scan import all_examples
+from compgen_utils.data.grammar import all_examples
 from compgen_utils.seq2seq.recursive.induction import MAX_RULES, Learner, starting_lexicon
 from compgen_utils.seq2seq.recursive.rules import Grammar, Rule, match
 

@@ -8,8 +8,7 @@ import torch
 from torch import nn
 from torch.overrides import TorchFunctionMode
 
-from compgen_utils.benchmarks.peer import Peer
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.seq2seq.attention import scores
 from compgen_utils.seq2seq.attention.model import Cell
 from compgen_utils.seq2seq.attention.settings import MODELS
@@ -20,6 +19,7 @@ from compgen_utils.seq2seq.corpus import END, batches, matches
 from compgen_utils.seq2seq.engines import Variant
 from compgen_utils.seq2seq.families import configure
 from compgen_utils.seq2seq.weights import State
+from compgen_utils.studies.benchmarks.peer import Peer
 
 
 def tensors(pairs):

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import torch
 
-from compgen_utils.scan import all_examples, hold_out, interpret
+from compgen_utils.data.grammar import all_examples, interpret
+from compgen_utils.data.holdouts import hold_out
 from compgen_utils.seq2seq.corpus import Vocabulary
 from compgen_utils.seq2seq.families import configure
 from compgen_utils.seq2seq.systematic.engine import StreamsEngine

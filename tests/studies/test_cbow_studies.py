@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from compgen_utils.cli import app
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.studies import records
 from compgen_utils.studies.cbow import conditions as studies
 from compgen_utils.studies.cbow.results import CbowResults

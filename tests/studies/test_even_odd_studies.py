@@ -6,13 +6,13 @@ import shutil
 import numpy as np
 import pytest
 
-from compgen_utils.claims.even_odd import claims
-from compgen_utils.claims.rule import verdict
+from compgen_utils.errors import InputError
 from compgen_utils.even_odd import CHALLENGES, MODELS, train
 from compgen_utils.even_odd import study as numbers
 from compgen_utils.extrapolation import study as curves
-from compgen_utils.io.errors import InputError
 from compgen_utils.studies import even_odd, records
+from compgen_utils.studies.claims.even_odd import claims
+from compgen_utils.studies.claims.rule import verdict
 from compgen_utils.studies.scan.results import Recorded
 
 STUDIES = ("even-odd", "local-global")

@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 import torch
 
-from compgen_utils.claims.nli import claims
-from compgen_utils.claims.rule import verdict
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.nli import training
 from compgen_utils.nli.config import MODELS, configure
 from compgen_utils.nli.corpora import load_corpus
 from compgen_utils.nli.measures import Answers
 from compgen_utils.nli.model import DAM
 from compgen_utils.studies import catalogue
+from compgen_utils.studies.claims.nli import claims
+from compgen_utils.studies.claims.rule import verdict
 from compgen_utils.studies.nli import training as nli
 from compgen_utils.studies.nli.results import NliResults
 from compgen_utils.studies.records import RESULTS, NotRecordedError

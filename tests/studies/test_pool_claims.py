@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from compgen_utils.claims import kliegl_xu
+from compgen_utils.studies.claims import kliegl_xu
 from compgen_utils.studies.scan import conditions
 from compgen_utils.studies.scan.results import Recorded
 

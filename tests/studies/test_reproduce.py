@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.data.grammar import interpret
+from compgen_utils.data.splits import load_split
+from compgen_utils.errors import InputError
 from compgen_utils.runs.run import Run
-from compgen_utils.scan import interpret, load_split
 from compgen_utils.seq2seq.settings import PRESETS
 from compgen_utils.studies import records
 from compgen_utils.studies.scan import conditions, tasks, votes

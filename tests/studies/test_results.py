@@ -8,12 +8,12 @@ import sys
 import numpy as np
 import pytest
 
-from compgen_utils.benchmarks.scan import benchmark, operations
-from compgen_utils.claims import ledger
 from compgen_utils.compute.machine import hardware
-from compgen_utils.scan import interpret
+from compgen_utils.data.grammar import interpret
 from compgen_utils.seq2seq.corpus import Pairs
 from compgen_utils.studies import records
+from compgen_utils.studies.benchmarks.scan import benchmark, operations
+from compgen_utils.studies.claims import ledger
 from compgen_utils.studies.scan import conditions
 from compgen_utils.studies.scan.results import Recorded
 from compgen_utils.studies.scan.training import experiments

@@ -8,12 +8,12 @@ import pytest
 from scipy.stats import spearmanr
 
 from compgen_utils.analysis.ensembles import ensemble_accuracy
+from compgen_utils.data.splits import load_split
 from compgen_utils.display.selection import transfer_table
-from compgen_utils.io.errors import InputError
-from compgen_utils.scan import load_split
-from compgen_utils.selection.choice import BEST_WITH_LABELS, BEST_WITHOUT_LABELS
-from compgen_utils.selection.criteria import CRITERIA
-from compgen_utils.selection.on_answers import check_answers, coverage_check
+from compgen_utils.errors import InputError
+from compgen_utils.runs.answer_checks import check_answers, coverage_check
+from compgen_utils.runs.criteria import CRITERIA
+from compgen_utils.runs.selection import BEST_WITH_LABELS, BEST_WITHOUT_LABELS
 from compgen_utils.seq2seq.word_classes import tied_actions
 from compgen_utils.studies.scan import conditions
 from compgen_utils.studies.scan.conditions import REHEARSAL

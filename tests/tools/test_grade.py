@@ -6,7 +6,7 @@ import io
 import pytest
 from nbformat.v4 import new_code_cell
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from tools import grade
 from tools.chapters import ROOT, read, write
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from compgen_utils.io.colab import lasting_folder
-from compgen_utils.io.errors import InputError
+from compgen_utils.display.chapter import lasting_folder
+from compgen_utils.errors import InputError
 from tools.chapters import ROOT, chapters, read
 from tools.links import SETUP, address, update
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from compgen_utils.datasets.fetching import find
-from compgen_utils.datasets.text import QUESTIONS
-from compgen_utils.io.errors import InputError
+from compgen_utils.data.fetching import find
+from compgen_utils.data.published import QUESTIONS
+from compgen_utils.errors import InputError
 from compgen_utils.word2vec.analogies import Question, evaluate, read_questions
 from compgen_utils.word2vec.vectors import Vectors
 

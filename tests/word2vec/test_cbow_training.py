@@ -7,7 +7,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.word2vec import training
 from compgen_utils.word2vec.analogies import evaluate
 from compgen_utils.word2vec.config import MODELS

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compgen_utils.datasets.fetching import DataUnavailableError
-from compgen_utils.io.errors import InputError
+from compgen_utils.data.fetching import DataUnavailableError
+from compgen_utils.errors import InputError
 from compgen_utils.word2vec import corpus as module
 from compgen_utils.word2vec.corpus import from_text, read_corpus
 from compgen_utils.word2vec.tasks import load_task, task_in_reach

@@ -7,7 +7,7 @@ import numpy as np
 
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.word_vectors import colour
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.studies.cbow.conditions import NON_LINEAR
 from compgen_utils.word2vec.analogies import Question
 from compgen_utils.word2vec.vectors import Vectors

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from compgen_utils.display.even_odd import colour
 from compgen_utils.display.explorers.base import Explorer
+from compgen_utils.errors import InputError
 from compgen_utils.even_odd import Trained, digits
-from compgen_utils.io.errors import InputError
 
 _SEEDS, _WIDEST = 20, 6  # every answer is embedded, so these bound the page's size
 _ZERO = 10_000  # what 0 is sent as, since only arrays of natural numbers are packed tightly

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.extrapolation import colour
+from compgen_utils.errors import InputError
 from compgen_utils.extrapolation.fits import Floats
 from compgen_utils.extrapolation.kernels import QUERIES, Kernel, far_share
-from compgen_utils.io.errors import InputError
 
 _MOST_POINTS = 200
 

@@ -10,7 +10,7 @@ import torch
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.explorers.shipping import check_size, restored, rounded
 from compgen_utils.display.nli import MODELS
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.nli.classifier import Classifier
 from compgen_utils.nli.model import PlainHead, SymmetricHead
 from compgen_utils.nli.pairs import LABELS, Corpus, Pair, label_numbers

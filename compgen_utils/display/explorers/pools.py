@@ -7,9 +7,9 @@ import numpy as np
 
 from compgen_utils.analysis.ensembles import Tallies, tally
 from compgen_utils.analysis.pool import Pool
+from compgen_utils.data.grammar import interpret
 from compgen_utils.display.style import short
-from compgen_utils.io.errors import InputError
-from compgen_utils.scan import interpret
+from compgen_utils.errors import InputError
 
 SAMPLE = 300
 _SCAN_ACTIONS = {*interpret("walk left and look right"), *interpret("run and jump")}

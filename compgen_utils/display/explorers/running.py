@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from compgen_utils.data.grammar import all_examples
 from compgen_utils.display.commands import scan_data
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.explorers.shipping import networks
-from compgen_utils.io.errors import InputError, check_count, unknown
+from compgen_utils.errors import InputError, check_count, unknown
 from compgen_utils.runs.run import Run
-from compgen_utils.scan import all_examples
 from compgen_utils.seq2seq.attention.settings import MODELS
 from compgen_utils.seq2seq.family import classes_of
 

@@ -10,7 +10,7 @@ from compgen_utils.analysis.pool import Pool
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.explorers.pools import SAMPLE, HasPool, as_pool, pool_data, tally_data
 from compgen_utils.display.style import COLOURS, NAMES, OTHER_COLOUR
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.studies.scan.votes import Votes
 
 

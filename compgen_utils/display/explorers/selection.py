@@ -8,11 +8,11 @@ import numpy as np
 from compgen_utils.analysis.regret import pick
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.style import COLOURS, OTHER_COLOUR
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
+from compgen_utils.runs.criteria import CRITERIA
+from compgen_utils.runs.probes import NotApplicableError
 from compgen_utils.runs.run import Run
-from compgen_utils.selection.choice import measure
-from compgen_utils.selection.criteria import CRITERIA
-from compgen_utils.selection.on_weights import NotApplicableError
+from compgen_utils.runs.selection import measure
 from compgen_utils.studies.selection.results import Comparison, sign
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from compgen_utils.display.style import COLOURS, NAMES, brief
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.runs.run import Run
 from compgen_utils.seq2seq.corpus import Tokens
 from compgen_utils.seq2seq.engines import fits

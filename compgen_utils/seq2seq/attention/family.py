@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from compgen_utils.io.errors import InputWarning, check_count
+from compgen_utils.errors import InputWarning, check_count
 from compgen_utils.seq2seq.attention import settings
 from compgen_utils.seq2seq.attention.settings import AttentionSettings
 from compgen_utils.seq2seq.corpus import Pairs

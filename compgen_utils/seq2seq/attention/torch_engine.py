@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from compgen_utils.compute.isolation import one_thread, seeded
 from compgen_utils.compute.machine import CORE_RATE, GPU_RATE, HOST_SECONDS
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.seq2seq import randomness
 from compgen_utils.seq2seq.attention import scores
 from compgen_utils.seq2seq.attention.model import Masks, Seq2Seq

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from compgen_utils.compute.isolation import one_thread, seeded
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.seq2seq.corpus import END, PAD
 
 _CALL = "forward(source, previous)"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ClassVar
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.seq2seq.engines import Learner
 from compgen_utils.seq2seq.family import Examples, Family, Look, Setup
 from compgen_utils.seq2seq.settings import GradientSettings

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from compgen_utils.io.errors import InputError, unknown
+from compgen_utils.errors import InputError, unknown
 
 
 def names_a_file(model: object) -> bool:

@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.seq2seq.corpus import (
     ABSENT,
     Decoded,

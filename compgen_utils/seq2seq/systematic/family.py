@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from compgen_utils.io.errors import InputError
+from compgen_utils.errors import InputError
 from compgen_utils.seq2seq.engines import Learner
 from compgen_utils.seq2seq.family import Examples, Family, Look, Setup, classes_of
 from compgen_utils.seq2seq.systematic.settings import PRESETS, SystematicSettings

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from compgen_utils.io.errors import too_new
+from compgen_utils.errors import too_new
 from compgen_utils.studies import records
 from compgen_utils.studies.cbow.conditions import Condition
 from compgen_utils.studies.records import Record

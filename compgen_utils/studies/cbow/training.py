@@ -7,7 +7,7 @@ from dataclasses import asdict
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from compgen_utils.io.files import write_atomically
+from compgen_utils.data.files import write_atomically
 from compgen_utils.studies import records
 from compgen_utils.studies.cbow.conditions import SHOWN, STUDIES, Condition
 from compgen_utils.studies.cbow.results import EXCERPT_FORMAT, CbowResults, excerpt_file

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from compgen_utils.analysis.pool import Scores
-from compgen_utils.io.errors import unknown
+from compgen_utils.errors import unknown
 from compgen_utils.nli.config import MODELS
 from compgen_utils.nli.pairs import Pair
 from compgen_utils.studies import records

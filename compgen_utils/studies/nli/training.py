@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from compgen_utils.compute.machine import resolve
-from compgen_utils.io.files import write_atomically
+from compgen_utils.data.files import write_atomically
 from compgen_utils.nli import training
 from compgen_utils.nli.classifier import Classifier
 from compgen_utils.nli.config import MODELS, configure

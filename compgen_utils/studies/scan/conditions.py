@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from compgen_utils.io.errors import unknown
+from compgen_utils.errors import unknown
 from compgen_utils.seq2seq.attention.settings import MODELS
 from compgen_utils.seq2seq.families import configure
 from compgen_utils.seq2seq.settings import Settings

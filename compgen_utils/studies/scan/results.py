@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from compgen_utils.analysis.pool import Scores
-from compgen_utils.io.errors import InputError
-from compgen_utils.scan.splits import provenance
+from compgen_utils.data.splits import provenance
+from compgen_utils.errors import InputError
 from compgen_utils.seq2seq.families import family_of, restore
 from compgen_utils.studies import records
 from compgen_utils.studies.records import RESULTS

@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from dataclasses import replace
 
-from compgen_utils.scan import Example, Split
+from compgen_utils.data.examples import Example, Split
 from compgen_utils.studies.scan.conditions import (
     CONFIDENT_SHARE,
     RARE_WORDS,

@@ -6,14 +6,16 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from compgen_utils.data.examples import Example, Split
+from compgen_utils.data.holdouts import hold_out
+from compgen_utils.data.splits import load_split, simplified
 from compgen_utils.runs import store
+from compgen_utils.runs.migration import as_started
+from compgen_utils.runs.probes import Probes
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.stopping import right_given_length
-from compgen_utils.runs.sweeps import count_jobs, train_seeds, with_old_defaults
+from compgen_utils.runs.sweeps import count_jobs, train_seeds
 from compgen_utils.runs.training import Trainer
-from compgen_utils.scan import Example, Split, hold_out, load_split
-from compgen_utils.scan.splits import simplified
-from compgen_utils.selection.on_weights import Probes
 from compgen_utils.seq2seq.backends import choose
 from compgen_utils.studies import records
 from compgen_utils.studies.records import Record, rounded
@@ -46,7 +48,7 @@ class ScanExperiment(Experiment):
         self._folder = request.runs.absolute() / self.name
         stored = records.read(self.name, request.results) or store.stored_manifest(self._folder)
         config, given = condition.config(request.preset), dict(condition.changes)
-        self.config = with_old_defaults(config, request.preset, given, stored)
+        self.config = as_started(config, request.preset, given, stored)
         self.backend = choose("auto", request.device, None, not request.scheduler, condition.model)
         self.part = max(_PART, request.jobs or 0)
         if request.scheduler or request.preset == "paper":  # keep every machine busy

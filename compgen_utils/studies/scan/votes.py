@@ -20,8 +20,8 @@ from compgen_utils.analysis.ensembles import (
 )
 from compgen_utils.analysis.pool import Pool
 from compgen_utils.analysis.statistics import resamples_of
-from compgen_utils.io.errors import InputError, too_new
-from compgen_utils.io.files import write_atomically
+from compgen_utils.data.files import write_atomically
+from compgen_utils.errors import InputError, too_new
 from compgen_utils.studies.records import RESULTS, NotRecordedError
 from compgen_utils.studies.scan.conditions import CONSTANT, CONSTANT_RATE, REHEARSAL
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from compgen_utils.analysis.pool import Pool, Scores
 from compgen_utils.analysis.regret import Judgement, judge
-from compgen_utils.selection.criteria import CRITERIA
+from compgen_utils.runs.criteria import CRITERIA
 from compgen_utils.studies import records
 from compgen_utils.studies.scan.conditions import REHEARSAL, Condition
 

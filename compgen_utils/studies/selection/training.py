@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from compgen_utils.selection.criteria import CRITERIA, AnswerEvidence
-from compgen_utils.selection.on_weights import NotApplicableError
+from compgen_utils.runs.criteria import CRITERIA, AnswerEvidence
+from compgen_utils.runs.probes import NotApplicableError
 from compgen_utils.studies import records
 from compgen_utils.studies.scan import conditions, results, tasks, training, votes
 from compgen_utils.studies.scan.conditions import REHEARSAL

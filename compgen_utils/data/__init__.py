@@ -1,0 +1,1 @@
+"""SCAN's grammar, the splits, downloads, and the reader of tables."""

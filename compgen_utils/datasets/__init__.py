@@ -1,1 +1,0 @@
-"""Where each data set comes from, and how it is found or downloaded."""

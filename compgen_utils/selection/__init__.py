@@ -1,1 +1,0 @@
-"""Choosing a checkpoint without the test labels."""
