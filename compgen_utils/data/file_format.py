@@ -1,5 +1,6 @@
 """Files of examples over any vocabulary. They are written in SCAN's format, and read in several."""
 
+import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable
@@ -114,6 +115,21 @@ def as_text(examples: Iterable[Example]) -> bytes:
     for token in sorted(set().union(*(part for example in examples for part in example))):
         check_storable(token)
     return "".join(f"{example}\n" for example in examples).encode()
+
+
+def parse_stored(text: str) -> tuple[Example, ...]:
+    """The examples that `as_text` wrote. A byte order mark and other line ends do no harm."""
+    examples = []
+    for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), start=1):
+        if not line.strip():
+            continue
+        before, _, after = line.partition(" OUT: ")
+        command = tuple(map(sys.intern, before.split()))
+        actions = tuple(map(sys.intern, after.split()))
+        if len(command) < 2 or command[0] != "IN:" or not actions:
+            raise InputError(f"line {number}: {SHAPE}")
+        examples.append(Example(command[1:], actions))
+    return tuple(examples)
 
 
 def write_examples(path: str | Path, examples: Iterable[Example]) -> None:

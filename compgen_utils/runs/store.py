@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from compgen_utils.analysis.pool import category_rows
 from compgen_utils.data.examples import Example, Split, checksum
-from compgen_utils.data.file_format import read_examples, write_examples
+from compgen_utils.data.file_format import parse_stored, write_examples
 from compgen_utils.data.files import make_folder, write_atomically
 from compgen_utils.errors import InputError, too_new
 from compgen_utils.runs import identity
@@ -124,9 +124,13 @@ def stored_manifest(folder: Path) -> dict[str, Any] | None:
 def _read_examples(path: Path) -> tuple[Example, ...]:
     # Predictions are stored in alphabetical order, whatever has since been done to the file's.
     try:
-        return tuple(sorted(read_examples(path)))
+        return tuple(sorted(parse_stored(path.read_text("utf-8"))))
+    except FileNotFoundError:
+        raise DamagedError(path, "it is missing") from None
+    except UnicodeDecodeError:
+        raise DamagedError(path, "it is not UTF-8 text") from None
     except InputError as error:
-        raise DamagedError(path, str(error).removeprefix(str(path)).lstrip(":, ")) from None
+        raise DamagedError(path, str(error)) from None
 
 
 def _read_json(path: Path, default: Any) -> Any:
