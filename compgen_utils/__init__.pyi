@@ -13,6 +13,7 @@ from .analysis.statistics import flip_rate as flip_rate
 from .analysis.statistics import mean_interval as mean_interval
 from .analysis.statistics import sem as sem
 from .compute.machine import resolve as resolve
+from .data.derived import repeat_short as repeat_short
 from .data.examples import Example as Example
 from .data.examples import Split as Split
 from .data.file_format import read_examples as read_examples
@@ -28,6 +29,8 @@ from .data.splits import load_split as load_split
 from .display.chapter import check as check
 from .display.chapter import lasting_folder as lasting_folder
 from .display.chapter import setup as setup
+from .display.chapter import show as show
+from .display.chapter import show_table as show_table
 from .display.comparison import format_comparison as format_comparison
 from .display.explorers import explore_attention as explore_attention
 from .display.explorers import explore_ensemble as explore_ensemble
@@ -35,15 +38,13 @@ from .display.explorers import explore_lottery as explore_lottery
 from .display.explorers import explore_paths as explore_paths
 from .display.explorers import explore_seeds as explore_seeds
 from .display.explorers import explore_selection as explore_selection
-from .display.figures import show as show
-from .display.figures import show_table as show_table
+from .display.plots import plot_strips as plot_strips
 from .display.report import error_table as error_table
 from .display.report import write_report as write_report
-from .display.scores import mean_sem as mean_sem
-from .display.scores import plot_strips as plot_strips
+from .display.results import plot_attention as plot_attention
+from .display.results import plot_learning as plot_learning
 from .display.style import brief as brief
-from .display.training import plot_attention as plot_attention
-from .display.training import plot_learning as plot_learning
+from .display.style import mean_sem as mean_sem
 from .errors import InputError as InputError
 from .runs.answer_checks import agreement_among as agreement_among
 from .runs.answer_checks import check_answers as check_answers
@@ -61,10 +62,10 @@ from .seq2seq.word_classes import find_classes as find_classes
 from .seq2seq.word_classes import find_swaps as find_swaps
 from .seq2seq.word_classes import tied_actions as tied_actions
 from .studies.cbow.results import CbowResults as CbowResults
-from .studies.claims.ledger import ledger as ledger
 from .studies.even_odd import recorded_quantities as recorded_quantities
-from .studies.nli.results import NliResults as NliResults
+from .studies.ledger import ledger as ledger
+from .studies.nli import NliResults as NliResults
 from .studies.scan.results import Recorded as Recorded
-from .studies.selection.results import Comparison as Comparison
+from .studies.selection import Comparison as Comparison
 
 __version__: str

@@ -13,8 +13,8 @@ from hypothesis import settings
 
 from compgen_utils.data.examples import Split
 from compgen_utils.data.grammar import all_examples
-from compgen_utils.studies import catalogue
-from compgen_utils.studies.study import Request
+from compgen_utils.studies import runner
+from compgen_utils.studies.runner import Request
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
@@ -78,4 +78,4 @@ def assert_same():
 @pytest.fixture(scope="session")
 def reproduce():
     """`compgen reproduce`, in this process."""
-    return lambda *what, **options: catalogue.reproduce(Request.into(*what, **options))
+    return lambda *what, **options: runner.reproduce(Request.into(*what, **options))

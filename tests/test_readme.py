@@ -10,10 +10,10 @@ from compgen_utils.studies import even_odd, notebooks
 from compgen_utils.studies.cbow.conditions import table
 from compgen_utils.studies.cbow.results import PAPER as TABLE_3
 from compgen_utils.studies.cbow.results import CbowResults
-from compgen_utils.studies.nli.results import PAPER, NliResults
+from compgen_utils.studies.nli import PAPER, NliResults
 from compgen_utils.studies.scan import conditions, paper
 from compgen_utils.studies.scan.results import Recorded
-from compgen_utils.studies.selection.results import Comparison
+from compgen_utils.studies.selection import Comparison
 from tools import picture
 
 
@@ -25,7 +25,7 @@ def headlines():
     slp, conv = (np.median(numbers["odd numbers", name, "test_error"]) for name in ("SLP", "CONV"))
     falls = [snli.scores(m, "contradictions") - snli.scores(m, "reversed") for m in PAPER]
     chosen = Comparison.read(f"{jump}.constant").judgements["checked_agreement"].accuracy
-    cogs = conditions.harder("cogs", "luong"), conditions.TUNED_COGS, conditions.AUGMENTED_COGS
+    cogs = "cogs.luong", "cogs.luong.weight_decay", "cogs.luong.augmented"
     learner = notebooks.results("meta-learning/learner")
     tuned = [notebooks.results(f"fine-tuning/{way}") for way in ("english", "nonce-actions")]
     return [
@@ -50,7 +50,7 @@ def headlines():
             ", ".join(f"{row[100]:.1%}" for row in TABLE_3.values()),
         ),
         (f"{chosen:.1%}, {recorded.of(conditions.systematic(jump)).min():.1%}", "–"),
-        (f"{recorded.of(conditions.recursive('length')).mean():.1%}", "–"),
+        (f"{recorded.of('length.recursive').mean():.1%}", "–"),
         (", ".join(f"{recorded.of(runs).mean():.1%}" for runs in cogs), "–"),
         (", ".join(f"{learner[key].mean():.1%}" for key in ("new grammars", "colours")), "–"),
         (", ".join(f"{table['jump'].mean():.1%}" for table in tuned), "–"),

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import takewhile
 from typing import Any
 
-from compgen_utils.studies.claims.ledger import format_value, ledger
+from compgen_utils.studies.ledger import format_value, ledger
 from tools.evidence import evidence
 
 _ROUNDING = 1e-8  # a smaller error is shown as 0, as in chapter 6

@@ -12,7 +12,6 @@ from compgen_utils.cli import app as cli
 from compgen_utils.display.explorers import explore_lottery
 from compgen_utils.seq2seq.attention.settings import MODELS
 from compgen_utils.seq2seq.families import configure
-from compgen_utils.seq2seq.settings import PRESETS
 from compgen_utils.studies import benchmarks
 from compgen_utils.studies.scan import conditions
 from compgen_utils.studies.scan.results import Recorded
@@ -142,9 +141,10 @@ def commands() -> str:
 def presets() -> str:
     names = "units layers batch buckets steps checkpoints dropout learning_rate embedding_rate"
     names += " warmup anneal final_rate init_scale clip max_actions"
-    configs = [configure("luong", preset) for preset in PRESETS]
+    shown = ("smoke", "quick", "book", "long", "paper")
+    configs = [configure("luong", preset) for preset in shown]
     rows = ([f"`{name}`", *(f"{getattr(c, name):,g}" for c in configs)] for name in names.split())
-    return markdown_table(["Setting", *(f"`{preset}`" for preset in PRESETS)], rows)
+    return markdown_table(["Setting", *(f"`{preset}`" for preset in shown)], rows)
 
 
 def fit() -> str:

@@ -112,6 +112,19 @@ def accuracy_interval(scores: ArrayLike) -> tuple[float, float]:
     return low, high
 
 
+def vote_interval(value: float, resampled: ArrayLike, seeds: int) -> tuple[float, float]:
+    """A 95% interval for what a vote of this many `seeds` scores on average, when ours has `value`.
+
+    `resampled` is the same quantity for the seeds drawn again with replacement. Such a draw has
+    only about 63% as many different voters, so it scores lower, and its percentiles would lie
+    too low. Only its spread is used, as the standard error in Student's interval.
+    """
+    from scipy.special import stdtrit
+
+    margin = float(np.std(resampled, ddof=1) * stdtrit(seeds - 1, 0.975))
+    return value - margin, value + margin
+
+
 def expected_best(scores: ArrayLike, k: int) -> float:
     """The expected maximum of `k` draws from `scores`, with replacement.
 

@@ -1,7 +1,6 @@
 """The commands that make and use one run: train, report, select and predict."""
 
 import ast
-import inspect
 import json
 import os
 import re
@@ -71,20 +70,13 @@ def train(
 ) -> None:
     """Train a model over several seeds. Repeat the command to finish or extend a run."""
     from compgen_utils.runs.summary import summarise
-    from compgen_utils.runs.sweeps import parse_seeds, sweep
-    from compgen_utils.seq2seq.backends import choose
-    from compgen_utils.seq2seq.custom.loading import load_class, names_a_file
-    from compgen_utils.seq2seq.families import configure
+    from compgen_utils.runs.sweeps import Plan, parse_seeds
 
     settings = _settings([*(changes or ()), *([] if steps is None else [f"steps={steps}"])])
-    for name in settings.keys() & inspect.signature(sweep).parameters.keys():
-        raise InputError(f"{name} is not a setting, so --set cannot change it")
     # A mistake in the options is reported before any download starts.
-    built = load_class(model) if names_a_file(model) else model
-    if built is model:
-        with warnings.catch_warnings(action="ignore", category=InputWarning):  # `sweep` warns
-            configure(model, preset, **settings)
-    choose(engine, device, local=scheduler is None)
+    plan = Plan.of(
+        model, preset, settings, device=device, engine=engine, jobs=jobs, scheduler=scheduler
+    )
     wanted = parse_seeds(seeds)
     if split and not (train or test):
         if test_columns or (columns and not dev):
@@ -95,8 +87,7 @@ def train(
         data = read_split(train, test, dev, columns=columns, test_columns=test_columns)
     else:
         raise InputError("give either --split, or both --train and --test")
-    settings |= {"device": device, "engine": engine, "jobs": jobs, "scheduler": scheduler}
-    run = sweep(data, built, wanted, preset=preset, out=out, **settings)
+    run = plan.train(data, wanted, out)
     print_summary(summarise(run), as_json)
 
 

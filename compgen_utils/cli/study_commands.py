@@ -9,12 +9,12 @@ import typer
 
 from compgen_utils.cli.options import AsJson, Device, Jobs, Preset, Regenerate, Scheduler
 from compgen_utils.errors import InputError, unknown
-from compgen_utils.studies import catalogue
-from compgen_utils.studies.study import Request, Rows
+from compgen_utils.studies import runner
+from compgen_utils.studies.runner import Request, Rows
 
 
 def reproduce(
-    study: Annotated[str, typer.Argument(help=f"One of {', '.join(catalogue.STUDIES)}.")],
+    study: Annotated[str, typer.Argument(help=f"One of {', '.join(runner.STUDIES)}.")],
     preset: Preset = "book",
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="[default: runs/studies-PRESET]")
@@ -37,8 +37,8 @@ def reproduce(
     out = out or Path("runs", f"studies-{preset}")
     options = data, device, jobs, scheduler, regenerate
     request = Request(study, preset, out / "runs", out / "results", *options)
-    rows = catalogue.reproduce(request)
-    _print_study(rows, request.results, catalogue.study_named(study).accuracies, as_json)
+    rows = runner.reproduce(request)
+    _print_study(rows, request.results, runner.study_named(study).accuracies, as_json)
 
 
 def _print_study(rows: Rows, results: Path, accuracies: bool, as_json: bool) -> None:
@@ -64,7 +64,7 @@ def claims(
     as_json: AsJson = False,
 ) -> None:
     """Show each claim of the papers beside our result, with a verdict."""
-    from compgen_utils.studies.claims.ledger import format_value, ledger
+    from compgen_utils.studies.ledger import format_value, ledger
     from compgen_utils.studies.scan.results import Recorded
 
     if results and not any(results.rglob("*.json")):

@@ -1,14 +1,15 @@
-"""The named splits of Lake & Baroni (2018) and Kliegl & Xu (2018)."""
+"""Every split that has a name: SCAN's, the later benchmarks, and those of our own studies."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from compgen_utils.data import derived
 from compgen_utils.data.examples import Example, Split
 from compgen_utils.data.fetching import DataUnavailableError, fetch
 from compgen_utils.data.file_format import read_examples
 from compgen_utils.data.grammar import all_examples
-from compgen_utils.data.holdouts import contains, hold_out
+from compgen_utils.data.holdouts import Predicate, contains, hold_out
 from compgen_utils.data.later_splits import LATER_SPLITS, load_later
 from compgen_utils.data.published import checksums, official_files
 from compgen_utils.errors import unknown
@@ -25,17 +26,28 @@ _COMPOSITES = {
 }
 RULE_BASED = ("length", "simplified_length", *_PRIMITIVE)
 SPLITS = (*_PERCENT, *RULE_BASED, *_COMPOSITES)
+# The splits of the book's own studies, which have no files.
+OWN_SPLITS: dict[str, Callable[[], Split]] = {
+    "length_26": lambda: _withholding(lambda example: len(example.actions) > 26, "length_26"),
+    "without_opposite_left": lambda: _withholding("opposite left", "without_opposite_left"),
+    "without_turn_around": lambda: _withholding("turn around", "without_turn_around"),
+    "withheld_run": lambda: derived.withhold_run(load_split("addprim_jump")),
+    "noisy_jump": lambda: derived.corrupt(load_split("addprim_jump"), 0.02),
+    "jump_without_short": lambda: derived.without_short(load_split("addprim_jump")),
+    "jump_15_copies": lambda: derived.with_few_copies(load_split("addprim_jump")),
+    "cogs_rare_words": lambda: derived.make_rare(load_split("cogs")),
+}
 
 
 def check_name(name: str) -> None:
-    """Raise an `InputError` that lists the splits, unless `name` is one."""
+    """Raise an `InputError` that lists the splits, unless `name` is a published one."""
     if name not in (*SPLITS, *LATER_SPLITS):
         family = "addprim_complex_jump_num{1,2,4,8,16,32}_rep{1..5}"
         raise unknown("split", name, (*_PERCENT, *RULE_BASED, family, *LATER_SPLITS))
 
 
 def load_split(name: str, regenerate: bool = True) -> Split:
-    """The split called `name`: one of SCAN's, or "mcd1" to "mcd3", "cogs" or "colours".
+    """The split called `name`: one of SCAN's, "mcd1" to "mcd3", "cogs", "colours", or a study's.
 
     SCAN's come from the official files if they can be had, else from the grammar. That gives a
     rule-based split exactly, but for the order of its lines. A random split it can only draw
@@ -44,6 +56,8 @@ def load_split(name: str, regenerate: bool = True) -> Split:
     >>> len(cg.load_split("addprim_jump").test)
     7706
     """
+    if name in OWN_SPLITS:
+        return OWN_SPLITS[name]()
     check_name(name)
     if name in LATER_SPLITS:
         return load_later(name)
@@ -64,6 +78,10 @@ def simplified(test: Iterable[Example]) -> tuple[Example, ...]:
     """Those of `length`'s test examples that `simplified_length` keeps."""
     unseen = contains(UNSEEN_PATTERN)
     return tuple(example for example in test if not unseen(example))
+
+
+def _withholding(rule: str | Predicate, name: str) -> Split:
+    return replace(hold_out(rule, name=name), source="grammar")
 
 
 def _generate(name: str) -> Split:

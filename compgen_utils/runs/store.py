@@ -158,6 +158,14 @@ def read_split(folder: Path, data: dict[str, str]) -> Split:
     return Split(data["name"], train, test, data["source"], dev, categories)
 
 
+def stored_order(split: Split) -> Split:
+    """The split as a run holds it: in alphabetical order, so that no file's order matters."""
+    train, test, dev = (tuple(sorted(part)) for part in (split.train, split.test, split.dev))
+    rows = category_rows(split.categories, test)
+    categories = {name: tuple(test[row] for row in sorted(each)) for name, each in rows.items()}
+    return Split(split.name, train, test, split.source, dev, categories)
+
+
 def asked_seeds(folder: Path) -> set[int]:
     """Every seed that a sweep has been asked for or has begun."""
     begun = (path.name.removeprefix("seed-") for path in folder.glob("seed-*"))
@@ -212,9 +220,8 @@ def describe(config: Settings, split: Split, variant: dict[str, str]) -> dict[st
     return {"format": FORMAT, "config": config.stored(), "data": data, "variant": variant}
 
 
-def _as_stored(folder: Path) -> dict[str, Any]:
-    """The manifest. Format 1 has no shapes, so a checkpoint supplies them."""
-    manifest = read_manifest(folder)
+def _with_shapes(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """If the manifest does not say how a reader's code behaved, a checkpoint gives its shapes."""
     if manifest["variant"] and "behaviour" not in manifest:
         for path in folder.glob("seed-*/step-*.weights.safetensors"):
             with suppress(DamagedError):
@@ -232,7 +239,7 @@ def prepare(
 ) -> list[str]:
     """Start a run in `folder`, or check that it holds this one. Returns what was repaired.
 
-    A new run's manifest also gets the `notes`.
+    `split` is in `stored_order`. A new run's manifest also gets the `notes`.
     """
     make_folder(folder)
     wanted, path = describe(config, split, variant) | notes, folder / "manifest.json"
@@ -244,7 +251,7 @@ def prepare(
         if is_new := not path.exists():
             write_atomically(path, json.dumps(wanted, indent=2).encode())
         else:
-            check_same(folder, "run", _as_stored(folder), wanted)
+            check_same(folder, "run", _with_shapes(read_manifest(folder), folder), wanted)
             try:
                 asked |= asked_seeds(folder)
                 read_split(folder, wanted["data"])
@@ -253,9 +260,9 @@ def prepare(
         if is_new or repaired:
             for part in ("train", "test", "dev"):
                 if examples := getattr(split, part):
-                    write_examples(folder / f"{part}.txt", sorted(examples))
+                    write_examples(folder / f"{part}.txt", examples)
         if split.categories or repaired:
-            rows = category_rows(split.categories, sorted(split.test))
+            rows = category_rows(split.categories, split.test)
             listed = json.dumps({name: sorted(each.tolist()) for name, each in rows.items()})
             write_atomically(folder / "categories.json", listed.encode())
         write_atomically(folder / "seeds.json", json.dumps(sorted(asked)).encode())

@@ -8,9 +8,9 @@ import tempfile
 import warnings
 import weakref
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -23,11 +23,11 @@ from compgen_utils.data.splits import load_split
 from compgen_utils.errors import InputError, InputWarning, check_count, unknown
 from compgen_utils.progress import pace
 from compgen_utils.runs import identity, store, workers
-from compgen_utils.runs.migration import as_started
+from compgen_utils.runs.migration import Header, as_started
 from compgen_utils.runs.run import Run
-from compgen_utils.runs.training import Outcome, Trainer
-from compgen_utils.runs.warming import warm
-from compgen_utils.seq2seq.backends import Backend, choose
+from compgen_utils.runs.trainer import Trainer
+from compgen_utils.seq2seq import families
+from compgen_utils.seq2seq.backends import Backend, choose, warm
 from compgen_utils.seq2seq.corpus import Vocabulary
 from compgen_utils.seq2seq.custom.family import CUSTOM
 from compgen_utils.seq2seq.custom.loading import load_class, names_a_file
@@ -37,36 +37,6 @@ from compgen_utils.seq2seq.family import Setup
 from compgen_utils.seq2seq.settings import MAX_ACTIONS, MAX_SEED, Settings
 
 MAX_SEEDS = 10_000
-_WIDE = 384  # units from which a seed's products are worth sharing among idle cores
-
-
-def parse_seeds(seeds: str | Iterable[int]) -> list[int]:
-    """Seeds from text such as "0-9" or "1,3,10-12", or from numbers, in order and once each."""
-    numbers: list[Any] = []
-    if isinstance(seeds, str):
-        for part in seeds.split(","):
-            match = re.fullmatch(r"\s*(\d{1,10})\s*(?:[-–]\s*(\d{1,10})\s*)?", part)
-            if not match or int(match[2] or match[1]) < int(match[1]):
-                raise InputError(f"cannot read the seeds {seeds!r}; write 7, 0-9 or 1,3,10-12")
-            numbers += range(int(match[1]), int(match[2] or match[1]) + 1)[: MAX_SEEDS + 1]
-    elif isinstance(seeds, Iterable):
-        numbers = list(islice(seeds, MAX_SEEDS + 1))
-    else:
-        raise InputError(f"seeds must list them: range({seeds}) for that many, [{seeds}] for one")
-    if not 1 <= len(numbers) <= MAX_SEEDS:
-        raise InputError(f"a sweep takes from 1 to {MAX_SEEDS:,} seeds")
-    return sorted({check_count("a seed", seed, 0, MAX_SEED) for seed in numbers})
-
-
-def count_jobs(jobs: int | None, config: Settings, engine: str = "fused") -> int:
-    """`jobs` itself, or by default a job a core, as far as they fit in about 2 GB."""
-    from joblib import cpu_count
-
-    if jobs is not None:
-        return check_count("jobs", jobs, 1, 1024)
-    return int(
-        min(cpu_count(), 1 if vars(config).get("units", 0) > 256 else 8 if engine == "fused" else 4)
-    )
 
 
 def sweep(
@@ -92,7 +62,7 @@ def sweep(
         model: A model's name, or your own subclass of `nn.Module`, itself or as "FILE.py:Class".
         seeds: Which seeds, such as `range(10)` or "1,3,10-12".
         preset: The size: "smoke", "quick", "book" or "paper". The paper's five models also have
-            "free-running", which is "book" without teacher forcing.
+            "free-running", which is "book" without teacher forcing, and "long".
         out: A folder that keeps the run, so that only missing seeds are trained next time.
             Without one, the run lasts as long as the result.
         score: Your own attention score, from a query and keys.
@@ -107,93 +77,174 @@ def sweep(
     >>> cg.sweep("addprim_jump", "luong", "0-1", preset="smoke", dropout=0.2).seeds
     (0, 1)
     """
-    name, variant, settings = _identified(model, score, values, settings)
-    config, wanted = configure(name, preset, **settings), parse_seeds(seeds)
-    # A cluster's devices are its workers' business; this machine need not have them.
-    backend = choose(engine, device, variant, local=scheduler is None, model=name)
-    count_jobs(jobs, config)
+    plan = Plan.of(
+        model,
+        preset,
+        settings,
+        score=score,
+        values=values,
+        device=device,
+        engine=engine,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    wanted = parse_seeds(seeds)
     if scheduler and out is None:
         raise InputError("a scheduler needs `out`, a folder that all its workers share")
     split = load_split(split) if isinstance(split, str) else split
-    for part, examples in (("training", split.train), ("test", split.test)):
-        if not examples:
-            raise InputError(f"the {part} set of {split.name} is empty")
-    _name_conflicts(split.train)
-    usual = configure(name, preset).stored()
-    changes = {k: x for k, x in config.stored().items() if k in settings and x != usual[k]}
-    changes |= changes.pop("arguments", {})
-    stored = None if out is None else store.stored_manifest(Path(out))
-    config = as_started(config, preset, settings, stored)
-    if "max_actions" not in settings:
-        config = replace(config, max_actions=_decoding_limit(config, split, stored))
-    folder = Path(tempfile.mkdtemp(prefix="compgen-") if out is None else out).absolute()
+    if out is not None:
+        return plan.train(split, wanted, Path(out), progress)
     with ExitStack() as tidying:
-        if out is None:
-            tidying.callback(shutil.rmtree, folder, ignore_errors=True)
-        trainer = Trainer(folder, config, backend, variant, progress)
-        train_seeds(
-            trainer, split, wanted, jobs, scheduler, progress, preset=preset, changes=changes
-        )
-        run = Run(folder, **vars(variant))
+        folder = Path(tempfile.mkdtemp(prefix="compgen-"))
+        tidying.callback(shutil.rmtree, folder, ignore_errors=True)
+        run = plan.train(split, wanted, folder, progress)
         weakref.finalize(run, tidying.pop_all().close)
     return run
 
 
-def train_seeds(
-    trainer: Trainer,
-    split: Split,
-    seeds: Sequence[int],
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: bool = True,
-    **notes: Any,
-) -> None:
-    """Train those of `seeds` that the trainer's folder lacks. A new manifest gets the `notes`."""
-    from tqdm import tqdm  # as text: a widget would not outlive its kernel
+@dataclass(frozen=True)
+class Plan:
+    """What a sweep trains, and on which hardware, checked before any data is read.
 
-    folder, config = trainer.folder, trainer.config
-    backend, variant = trainer.backend, trainer.variant
-    vocabulary, say = Vocabulary.of(split.train), partial(tqdm.write, file=sys.stderr)
-    setup = Setup(vocabulary.sizes, backend.engine, "cpu", variant, split.train)
-    family_of(config.model).check(config, setup, split.test)
-    if variant:
-        network = cast(Network, family_of(config.model).start(config, setup))
-        pairs = vocabulary.pairs(sorted(split.train))
-        notes["behaviour"] = identity.behaviour(network, variant, pairs)
-    code = identity.fingerprints(variant)
-    for notice in store.prepare(folder, config, split, code, seeds, **notes):
-        say(notice)
-    if cut := sum(len(example.actions) > config.max_actions for example in split.test):
-        say(
-            f"{cut:,} test answers are longer than the decoding limit of {config.max_actions} "
-            "actions, and will count as wrong; the setting max_actions raises it"
-        )
-    missing, wait = [seed for seed in seeds if not _whole(trainer, seed)], False
-    if missing and config.augment and len(trainer.data.train.source) == len(split.train):
-        message = "augment=True has no effect: no exchange of words gives a new example"
-        warnings.warn(message, InputWarning, stacklevel=3)
-    if missing and backend.for_small_work:
-        backend, reason = _suited(trainer, len(missing), jobs)
-        trainer = replace(trainer, backend=backend)
-        say(reason)
-    if missing and backend.engine == "fused" and not scheduler:
-        warm(say)
-    name = getattr(variant.module, "__name__", config.model)
-    title = f"{name} on {split.name}, {len(missing)} of {len(seeds)} seeds to train, {backend}"
-    total, hidden = len(missing) * config.steps, not (progress and missing)
-    jobs = count_jobs(jobs, config, backend.engine)
-    with tqdm(desc=title, total=total, unit="step", disable=hidden, mininterval=pace()) as bar:
-        while missing:  # first the seeds that are free, then those that others had started
-            dispatched = _dispatch(trainer, missing, wait, bar.update, jobs, scheduler)
-            with closing(dispatched) as outcomes:
+    `sweep`, `compgen train` and the recorded studies each make one, and then call `train`.
+    """
+
+    config: Settings
+    preset: str
+    given: frozenset[str]  # the settings that the reader named
+    variant: Variant
+    backend: Backend
+    jobs: int | None
+    scheduler: str | None
+
+    @classmethod
+    def of(
+        cls,
+        model: str | Callable[..., Any],
+        preset: str,
+        settings: Mapping[str, Any],
+        *,
+        score: Callable[..., Any] | None = None,
+        values: Callable[..., Any] | None = None,
+        device: str = "auto",
+        engine: str = "auto",
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> "Plan":
+        """The arguments are those of `sweep`."""
+        name, variant, settings = _identified(model, score, values, dict(settings))
+        for each in settings.keys() & {"model", "preset"}:
+            raise InputError(f"{each} is not a setting, so --set cannot change it")
+        config = configure(name, preset, **settings)
+        # A cluster's devices are its workers' business; this machine need not have them.
+        backend = choose(engine, device, variant, local=scheduler is None, model=name)
+        if jobs is not None:
+            check_count("jobs", jobs, 1, 1024)
+        return cls(config, preset, frozenset(settings), variant, backend, jobs, scheduler)
+
+    def going_on_with(self, stored: Header | None) -> "Plan":
+        """This plan, with the defaults that a `stored` run or record began with."""
+        return replace(self, config=as_started(self.config, self.preset, self.given, stored))
+
+    def train(self, split: Split, seeds: Sequence[int], folder: Path, progress: bool = True) -> Run:
+        """Train those of `seeds` that `folder` lacks, and return the run."""
+        _check_examples(split)
+        folder, split = folder.absolute(), store.stored_order(split)
+        stored = store.stored_manifest(folder)
+        config = self.going_on_with(stored).config
+        if "max_actions" not in self.given:
+            config = replace(config, max_actions=_decoding_limit(config, split, stored))
+        trainer = Trainer(folder, split, config, self.backend, self.variant, progress)
+        self._prepare(trainer, seeds)
+        if missing := [seed for seed in seeds if not _whole(trainer, seed)]:
+            self._train_missing(trainer, missing, len(seeds))
+        for seed in seeds:
+            step = store.read_arrays(store.result_file(folder, seed))[1]["diverged"]
+            if step is not None:
+                _say(f"seed {seed} diverged at step {step}; it scores 0 from there on")
+        run = Run(folder, **vars(self.variant))
+        if stored is None:  # so that it need not read back what was just written
+            run.split = split
+        return run
+
+    def _changes(self) -> dict[str, Any]:
+        """The given settings that differ from the preset's, and the arguments of a module."""
+        usual = families.unchanged(self.config.model, self.preset).stored()
+        now = self.config.stored()
+        changes = {name: x for name, x in now.items() if name in self.given and x != usual[name]}
+        arguments: dict[str, Any] = changes.pop("arguments", {})
+        return changes | arguments
+
+    def _prepare(self, trainer: Trainer, seeds: Sequence[int]) -> None:
+        """Try the model on this data, and start the run's folder or check that it is this run's."""
+        config, split, variant = trainer.config, trainer.split, self.variant
+        family, vocabulary = family_of(config.model), Vocabulary.of(split.train)
+        setup = Setup(vocabulary.sizes, self.backend.engine, "cpu", variant, split.train)
+        family.check(config, setup, split.test)
+        notes: dict[str, Any] = {"preset": self.preset, "changes": self._changes()}
+        if variant:
+            network = cast(Network, family.start(config, setup))
+            notes["behaviour"] = identity.behaviour(network, variant, vocabulary.pairs(split.train))
+        code = identity.fingerprints(variant)
+        for notice in store.prepare(trainer.folder, config, split, code, seeds, **notes):
+            _say(notice)
+        if cut := sum(len(example.actions) > config.max_actions for example in split.test):
+            _say(
+                f"{cut:,} test answers are longer than the decoding limit of {config.max_actions} "
+                "actions, and will count as wrong; the setting max_actions raises it"
+            )
+
+    def _train_missing(self, trainer: Trainer, missing: list[int], asked: int) -> None:
+        from tqdm import tqdm  # as text: a widget would not outlive its kernel
+
+        config, split = trainer.config, trainer.split
+        if config.augment and len(trainer.data.train.source) == len(split.train):
+            message = "augment=True has no effect: no exchange of words gives a new example"
+            warnings.warn(message, InputWarning, stacklevel=4)
+        if self.backend.for_small_work:
+            backend, reason = _faster_backend(trainer, len(missing), self.jobs)
+            trainer = replace(trainer, backend=backend)
+            _say(reason)
+        backend = trainer.backend
+        if backend.engine == "fused" and not self.scheduler:
+            warm(_say)
+        name = getattr(self.variant.module, "__name__", config.model)
+        title = f"{name} on {split.name}, {len(missing)} of {asked} seeds to train, {backend}"
+        total, hidden = len(missing) * config.steps, not trainer.progress
+        jobs, wait = workers.count_jobs(self.jobs, config, backend.engine), False
+        with tqdm(desc=title, total=total, unit="step", disable=hidden, mininterval=pace()) as bar:
+            while missing:  # first the seeds that are free, then those that others had started
+                started = workers.dispatch(trainer, missing, wait, bar.update, jobs, self.scheduler)
                 missing, wait = [], True
-                for outcome in outcomes:
-                    missing += outcome.busy
-                    for notice in outcome.notices:
-                        say(notice)
-    for seed in seeds:
-        if (step := store.read_arrays(store.result_file(folder, seed))[1]["diverged"]) is not None:
-            say(f"seed {seed} diverged at step {step}; it scores 0 from there on")
+                with closing(started) as outcomes:
+                    for outcome in outcomes:
+                        missing += outcome.busy
+                        for notice in outcome.notices:
+                            _say(notice)
+
+
+def parse_seeds(seeds: str | Iterable[int]) -> list[int]:
+    """Seeds from text such as "0-9" or "1,3,10-12", or from numbers, in order and once each."""
+    numbers: list[Any] = []
+    if isinstance(seeds, str):
+        for part in seeds.split(","):
+            match = re.fullmatch(r"\s*(\d{1,10})\s*(?:[-–]\s*(\d{1,10})\s*)?", part)
+            if not match or int(match[2] or match[1]) < int(match[1]):
+                raise InputError(f"cannot read the seeds {seeds!r}; write 7, 0-9 or 1,3,10-12")
+            numbers += range(int(match[1]), int(match[2] or match[1]) + 1)[: MAX_SEEDS + 1]
+    elif isinstance(seeds, Iterable):
+        numbers = list(islice(seeds, MAX_SEEDS + 1))
+    else:
+        raise InputError(f"seeds must list them: range({seeds}) for that many, [{seeds}] for one")
+    if not 1 <= len(numbers) <= MAX_SEEDS:
+        raise InputError(f"a sweep takes from 1 to {MAX_SEEDS:,} seeds")
+    return sorted({check_count("a seed", seed, 0, MAX_SEED) for seed in numbers})
+
+
+def _say(notice: str) -> None:
+    from tqdm import tqdm
+
+    tqdm.write(notice, file=sys.stderr)  # above any progress bar
 
 
 def _identified(
@@ -223,21 +274,33 @@ def _identified(
     return CUSTOM, Variant(module=model), settings | {"arguments": arguments}
 
 
-def _name_conflicts(train: Sequence[Example]) -> None:
-    answers = defaultdict(list)
-    for command, actions in dict.fromkeys(train):
-        answers[" ".join(command)].append(" ".join(actions))
-    if torn := [(command, given) for command, given in answers.items() if len(given) > 1]:
-        shown = (f"{x[:80]!r} → {given[0][:80]!r} or {given[1][:80]!r}" for x, given in torn[:3])
+def _check_examples(split: Split) -> None:
+    for part, examples in (("training", split.train), ("test", split.test)):
+        if not examples:
+            raise InputError(f"the {part} set of {split.name} is empty")
+    if conflicts := _conflicting_labels(split.train):
+        verb = "has" if len(conflicts) == 1 else "have"
+        shown = (
+            f"{command[:80]!r} → {answers[0][:80]!r} or {answers[1][:80]!r}"
+            for command, answers in islice(conflicts.items(), 3)
+        )
         warnings.warn(
-            f"no model can fit all the training examples, as {len(torn):,} of their inputs "
-            f"{'has' if len(torn) == 1 else 'have'} more than one answer: {'; '.join(shown)}",
+            f"no model can fit all the training examples, as {len(conflicts):,} of their inputs "
+            f"{verb} more than one answer: {'; '.join(shown)}",
             InputWarning,
-            stacklevel=3,
+            stacklevel=4,
         )
 
 
-def _decoding_limit(config: Settings, split: Split, stored: dict[str, Any] | None) -> int:
+def _conflicting_labels(train: Sequence[Example]) -> dict[str, list[str]]:
+    """The commands that have more than one answer, with those answers."""
+    answers = defaultdict(list)
+    for command, actions in dict.fromkeys(train):
+        answers[" ".join(command)].append(" ".join(actions))
+    return {command: given for command, given in answers.items() if len(given) > 1}
+
+
+def _decoding_limit(config: Settings, split: Split, stored: Header | None) -> int:
     """Room for answers over twice as long as any in training. SCAN's own fit the preset's."""
     longest = max(len(example.actions) for example in split.train)
     limit = max(config.max_actions, longest)
@@ -254,39 +317,13 @@ def _whole(trainer: Trainer, seed: int) -> bool:
     return False
 
 
-def _suited(trainer: Trainer, seeds: int, jobs: int | None) -> tuple[Backend, str]:
+def _faster_backend(trainer: Trainer, seeds: int, jobs: int | None) -> tuple[Backend, str]:
+    """The GPU or the CPU, whichever should train this many seeds sooner, and why."""
     config, data, cpu = trainer.config, trainer.data, trainer.backend.for_small_work
     assert cpu is not None
     weights = cpu.start(config, data.sizes, trainer.variant, data.examples).initial(0)
     tokens = config.batch * (np.count_nonzero(data.train.target) / len(data.train.target) + 1)
     operations = 6 * tokens * sum(each.size for each in weights.values())
     stacks = family_of(config.model).stacks and not trainer.variant
-    return trainer.backend.suited(operations, seeds, count_jobs(jobs, config, cpu.engine), stacks)
-
-
-def _dispatch(
-    trainer: Trainer,
-    seeds: list[int],
-    wait: bool,
-    advance: workers.Advance,
-    jobs: int,
-    scheduler: str | None,
-) -> Generator[Outcome, None, None]:
-    size, backend = 1, trainer.backend
-    if backend.device != "cpu" and not scheduler:
-        config, data = trainer.config, trainer.data
-        setup = Setup(data.sizes, backend.engine, backend.device, trainer.variant, data.examples)
-        jobs, size = 1, family_of(config.model).stack_size(config, setup, data.train)
-    groups = [seeds[start : start + size] for start in range(0, len(seeds), size)]
-    if backend.engine == "fused" and not scheduler and vars(trainer.config)["units"] >= _WIDE:
-        from joblib import cpu_count
-
-        spare = max(1, cpu_count() // min(jobs, len(groups)))
-        trainer = replace(trainer, backend=replace(backend, threads=spare))
-    if scheduler:
-        yield from workers.on_cluster(trainer, groups, wait, advance, scheduler)
-    elif min(jobs, len(groups)) == 1:
-        yield from workers.here(trainer, groups, wait, advance)
-    else:
-        spread = workers.in_threads if backend.engine == "fused" else workers.in_processes
-        yield from spread(trainer, groups, wait, advance, min(jobs, len(groups)))
+    jobs = workers.count_jobs(jobs, config, cpu.engine)
+    return trainer.backend.suited(operations, seeds, jobs, stacks)

@@ -3,23 +3,64 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor
 from concurrent.futures import wait as wait_for
+from dataclasses import replace
 
 from compgen_utils.errors import InputError
-from compgen_utils.runs.training import Outcome, Trainer
+from compgen_utils.runs.trainer import Outcome, Trainer
+from compgen_utils.seq2seq.families import family_of
+from compgen_utils.seq2seq.family import Setup
+from compgen_utils.seq2seq.settings import Settings
 
 Groups = list[list[int]]
-Advance = Callable[[int], None]
+Advance = Callable[[int], None]  # is called with the number of steps done, summed over the seeds
+_WIDE = 384  # units from which a seed's products are worth sharing among idle cores
 
 
 class _AbandonedError(Exception):
     """Stops a thread whose sweep has ended."""
 
 
-def here(trainer: Trainer, groups: Groups, wait: bool, advance: Advance) -> Iterator[Outcome]:
-    return (trainer.train(group, wait, advance) for group in groups)
+def count_jobs(jobs: int | None, config: Settings, engine: str = "fused") -> int:
+    """`jobs` itself, or by default a job a core, as far as they fit in about 2 GB."""
+    from joblib import cpu_count
+
+    if jobs is not None:
+        return jobs
+    if vars(config).get("units", 0) > 256:
+        return 1
+    return int(min(cpu_count(), 8 if engine == "fused" else 4))
+
+
+def dispatch(
+    trainer: Trainer,
+    seeds: list[int],
+    wait: bool,
+    advance: Advance,
+    jobs: int,
+    scheduler: str | None,
+) -> Generator[Outcome, None, None]:
+    """Train `seeds`. With `wait`, wait for any that another process is training."""
+    size, backend = 1, trainer.backend
+    if backend.device != "cpu" and not scheduler:
+        config, data = trainer.config, trainer.data
+        setup = Setup(data.sizes, backend.engine, backend.device, trainer.variant, data.examples)
+        jobs, size = 1, family_of(config.model).stack_size(config, setup, data.train)
+    groups = [seeds[start : start + size] for start in range(0, len(seeds), size)]
+    if backend.engine == "fused" and not scheduler and vars(trainer.config)["units"] >= _WIDE:
+        from joblib import cpu_count
+
+        spare = max(1, cpu_count() // min(jobs, len(groups)))
+        trainer = replace(trainer, backend=replace(backend, threads=spare))
+    if scheduler:
+        yield from on_cluster(trainer, groups, wait, advance, scheduler)
+    elif min(jobs, len(groups)) == 1:
+        yield from (trainer.train(group, wait, advance) for group in groups)
+    else:
+        spread = in_threads if backend.engine == "fused" else in_processes
+        yield from spread(trainer, groups, wait, advance, min(jobs, len(groups)))
 
 
 def in_threads(

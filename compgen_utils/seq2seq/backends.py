@@ -2,16 +2,27 @@
 
 import math
 import re
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from compgen_utils.compute.machine import CORE_RATE, HOST_SECONDS, hardware, may_have_gpu, resolve
 from compgen_utils.errors import InputError, unknown
 from compgen_utils.seq2seq.engines import Learner, Variant
-from compgen_utils.seq2seq.families import FAMILIES, family_of
+from compgen_utils.seq2seq.families import FAMILIES, configure, family_of
 from compgen_utils.seq2seq.family import Examples, Setup
 from compgen_utils.seq2seq.settings import Settings
 
 ENGINES = ("auto", "torch", "fused")
+_NOTICE = (
+    "compiling the training engine for this processor: this takes about 15 seconds, and happens "
+    "once on a machine (in Colab, once a runtime)"
+)
+_ahead: list[subprocess.Popen[bytes]] = []
 
 
 @dataclass(frozen=True)
@@ -97,3 +108,24 @@ def choose(
     if device == "cpu":
         return cpu
     return Backend("torch", device, for_small_work=cpu if optional else None)
+
+
+def warm_ahead() -> None:
+    """Compile the fused engine in another process, while the reader is still reading."""
+    program = f"from {__name__} import warm; warm(lambda notice: None)"
+    if not _ahead:
+        _ahead.append(subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.DEVNULL))
+
+
+def warm(say: Callable[[str], None]) -> None:
+    """Load the fused engine, or wait for the process that is compiling it, and `say` why."""
+    notice = threading.Timer(2, say, [_NOTICE])
+    notice.daemon = True
+    notice.start()
+    try:
+        if _ahead:
+            _ahead.pop().wait()
+        engine = Backend("fused", "cpu").start(configure("luong", "smoke", max_actions=1), (2, 2))
+        engine.decode(engine.initial(0), np.ones((1, 1), np.int32))
+    finally:
+        notice.cancel()

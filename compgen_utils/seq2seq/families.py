@@ -53,7 +53,7 @@ def configure(model: str, preset: str = "quick", **changes: Any) -> Settings:
             raise unknown("setting", name, names)
         who = "your own module" if model == CUSTOM else model
         raise InputError(f"{name} has no effect on {who}, which takes: {', '.join(names)}")
-    usual = family.settings(model=model, **family.preset(model, preset, {}))
+    usual = unchanged(model, preset)
     values = {**family.preset(model, preset, changes), **changes}
     config: Settings = family.settings(model=model, **values)
     for name, reason in config.without_effect():
@@ -61,6 +61,13 @@ def configure(model: str, preset: str = "quick", **changes: Any) -> Settings:
         if name in changes and changes[name] not in defaults:
             message = f"{name}={changes[name]!r} has no effect on {model}: {reason}"
             warnings.warn(message, InputWarning, stacklevel=2)
+    return config
+
+
+def unchanged(model: str, preset: str) -> Settings:
+    """The settings of `model` as `preset` gives them."""
+    family = family_of(model)
+    config: Settings = family.settings(model=model, **family.preset(model, preset, {}))
     return config
 
 

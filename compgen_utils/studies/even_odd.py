@@ -11,7 +11,7 @@ from compgen_utils.errors import InputError, unknown
 from compgen_utils.progress import waiting
 from compgen_utils.studies import records
 from compgen_utils.studies.records import Record
-from compgen_utils.studies.study import Experiment, Request, Rows, Study
+from compgen_utils.studies.runner import Experiment, Request, Rows, Study
 
 # Mitchell et al.'s Table 1: squared error on the even numbers, and on the odd ones.
 TABLE_1 = {

@@ -1,5 +1,7 @@
 """Studies whose models live in a chapter alone. papermill runs its cells tagged `study`."""
 
+import ast
+import hashlib
 import json
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -16,7 +18,7 @@ from compgen_utils.data.files import chapters, write_atomically
 from compgen_utils.errors import InputError, unknown
 from compgen_utils.studies import records
 from compgen_utils.studies.records import Record
-from compgen_utils.studies.study import Experiment, Request, Rows, Study
+from compgen_utils.studies.runner import Experiment, Request, Rows, Study
 
 _FOLDER = "notebooks"
 
@@ -41,6 +43,13 @@ CALLS = {
     "prompting/flan-t5": Call(16, "prompt_test('google/flan-t5-base', seed)", 5),
     "reversal/pretrained": Call(16, "reversal_test(seed)", 5),
 }
+DATA = {  # each study's, in words
+    "noisy-streams": "chapter 11's NoisyStreams",
+    "meta-learning": "Episodes from our family of grammars",
+    "fine-tuning": "T5-small on addprim_jump, cut to short answers",
+    "prompting": "Draws of 20 examples from addprim_jump, cut to short answers",
+    "reversal": "BART-large on samples of 100 contradictions",
+}
 _LAST_CELL = """import json, safetensors.torch, torch
 torch.set_num_threads(1)
 torch.set_flush_denormal(True)
@@ -64,6 +73,13 @@ def _cells(chapter: int) -> tuple[Record, list[Record]]:
     return notebook, [x for x in notebook["cells"] if tags & set(x["metadata"].get("tags", ()))]
 
 
+def cells_digest(chapter: int) -> str:
+    """A hash of the code in the chapter's `study` cells. Comments and layout do not count."""
+    cells = [cell for cell in _cells(chapter)[1] if "study" in cell["metadata"]["tags"]]
+    code = "\n".join(ast.unparse(ast.parse("".join(cell["source"]))) for cell in cells)
+    return hashlib.sha256(code.encode()).hexdigest()[:16]
+
+
 class _Cells(Experiment):
     def __init__(self, name: str, request: Request) -> None:
         self.name, self.call, self.request = f"{_FOLDER}/{name}", CALLS[name], request
@@ -75,6 +91,7 @@ class _Cells(Experiment):
 
     def header(self) -> Record:
         config = {"chapter": self.call.chapter, "call": self.call.code, "size": self.request.preset}
+        config["cells"] = cells_digest(self.call.chapter)
         data = {"name": "as the chapter makes it", "source": "generated", "checksum": ""}
         return {"config": config, "data": data}
 
@@ -114,7 +131,7 @@ def results(name: str, folder: Path = records.RESULTS) -> pd.DataFrame:
     """What the call `name` of `CALLS` gave, with a row for each seed recorded in `folder`."""
     if name not in CALLS:
         raise unknown("result", name, CALLS)
-    rows = records.whole(f"{_FOLDER}/{name}", [0], folder)["seeds"]
+    rows = records.whole(f"{_FOLDER}/{name}", None, folder)["seeds"]
     return pd.DataFrame(list(rows.values()), list(map(int, rows))).drop(columns="machine")
 
 

@@ -66,15 +66,20 @@ def write(name: str, folder: Path, header: Record, key: str, rows: Record) -> No
     write_atomically(folder / f"{name}.json", f'{{\n{head} "{key}": {{\n{body}\n }}\n}}\n'.encode())
 
 
-def whole(name: str, seeds: Sequence[int], folder: Path = RESULTS) -> Record:
-    """The record, which must have all of `seeds`."""
-    record = read(name, Path(folder)) or {"seeds": {}}
-    if absent := [seed for seed in seeds if str(seed) not in record["seeds"]]:
+def whole(name: str, seeds: Sequence[int] | None, folder: Path = RESULTS) -> Record:
+    """The record with just these `seeds`, all of which it must have; or with all that it has."""
+    record = read(name, Path(folder))
+    if seeds is None:
+        if record is None:
+            raise NotRecordedError(f"{folder} has no record named {name}")
+        return record
+    rows = record["seeds"] if record else {}
+    if absent := [seed for seed in seeds if str(seed) not in rows]:
         raise NotRecordedError(
             f"{name} lacks {len(absent)} of its {len(seeds)} seeds in {folder}; "
             "`compgen reproduce` trains them"
         )
-    return record
+    return (record or {}) | {"seeds": {str(seed): rows[str(seed)] for seed in seeds}}
 
 
 def machine(backend: str, device: str = "cpu", *libraries: str) -> Record:

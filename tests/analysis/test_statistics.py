@@ -8,16 +8,20 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import special, stats
 
+from compgen_utils.analysis.ensembles import vote
 from compgen_utils.analysis.statistics import (
+    central,
     difference_interval,
     expected_best,
     flip_rate,
     mean_interval,
     p_value,
+    resamples_of,
     sem,
     spread_within,
+    vote_interval,
 )
 from compgen_utils.errors import InputError
 
@@ -146,3 +150,28 @@ def test_the_spread_within_groups_ignores_their_means_and_its_interval_covers():
     assert 0.92 < np.mean((lows < 0.1) & (highs > 0.1)) < 0.98
     with pytest.raises(InputError, match="2 or more runs"):
         spread_within([[1], [2]])
+
+
+@pytest.mark.parametrize("seeds", [10, 30, 100])
+def test_a_vote_s_interval_covers_its_mean_where_percentiles_do_not(seeds):
+    """Seeds differ in skill and in their liking for one shared error. Other errors scatter."""
+    rng, commands = np.random.default_rng(0), 120
+    ease = rng.normal(-2, 1, commands)
+
+    def study():
+        right = rng.random((seeds, commands)) < special.expit(ease + rng.normal(0, 1, (seeds, 1)))
+        shared = rng.random((seeds, commands)) < rng.beta(1, 8, (seeds, 1))
+        return np.where(right, 30, np.where(shared, 0, rng.integers(1, 30, (seeds, commands))))
+
+    def accuracy(ballots):
+        return np.mean(vote(ballots)[0] == 30)
+
+    truth, covered = np.mean([accuracy(study()) for _ in range(500)]), []
+    for _ in range(200):
+        ballots = study()
+        resampled = [accuracy(ballots[rows]) for rows in resamples_of(seeds, 40, rng)]
+        intervals = vote_interval(accuracy(ballots), resampled, seeds), central(resampled)
+        covered.append([low <= truth <= high for low, high in intervals])
+    ours, percentiles = np.mean(covered, axis=0)
+    assert 0.92 <= ours < 1
+    assert percentiles < ours

@@ -22,7 +22,7 @@ from tools.links import SETUP
 SWEEP = """
 from compgen_utils import lasting_folder
 from compgen_utils import sweep
-from compgen_utils.runs import training
+from compgen_utils.runs import trainer
 
 def train(out):
     return sweep("addprim_jump", "luong", "0-1", preset="smoke", steps=40, jobs=1, out=out)
@@ -30,14 +30,14 @@ def train(out):
 DISCONNECT = """
 import os
 
-training.SAVE_EVERY, save = 0, training.Trainer._save
+trainer.SAVE_EVERY, save = 0, trainer.Trainer._save
 
 def save_and_die(self, seed, state, history):
     save(self, seed, state, history)
     if seed == 1 and history.step >= 20:
         os._exit(1)
 
-training.Trainer._save = save_and_die
+trainer.Trainer._save = save_and_die
 train(lasting_folder("jump"))
 """
 

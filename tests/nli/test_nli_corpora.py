@@ -16,8 +16,7 @@ from compgen_utils.nli.corpora import corpus_in_reach, load_corpus, read_corpus
 from compgen_utils.nli.pair_files import read_pairs
 from compgen_utils.nli.socrates import NEW_WORDS
 from compgen_utils.nli.synthetic import synthetic_corpus
-from compgen_utils.studies.nli import training
-from compgen_utils.studies.nli.results import NliResults
+from compgen_utils.studies.nli import SEEDS, NliResults
 
 MADE = synthetic_corpus(80)
 
@@ -79,7 +78,7 @@ def test_the_study_runs_at_paper(reproduce, official, monkeypatch):
     monkeypatch.setitem(
         config.PRESETS, "paper", replace(config.PRESETS["paper"], epochs=1, units=8)
     )
-    monkeypatch.setitem(training.SEEDS, "paper", 2)
+    monkeypatch.setitem(SEEDS, "paper", 2)
     assert len(reproduce("snli", "paper", official, device="cpu")["s-dam/whole"]) == 2
     assert NliResults(official / "results").describe().startswith("official SNLI, 80 training")
 

@@ -12,13 +12,13 @@ from compgen_utils.data.examples import Example, Split
 from compgen_utils.data.grammar import all_examples
 from compgen_utils.data.holdouts import contains
 from compgen_utils.errors import InputError
-from compgen_utils.runs import training
+from compgen_utils.runs import trainer
 from compgen_utils.runs.run import Run
-from compgen_utils.runs.stopping import right_given_length
 from compgen_utils.runs.summary import summarise
 from compgen_utils.runs.sweeps import sweep
 from compgen_utils.seq2seq.corpus import END, Vocabulary
 from compgen_utils.seq2seq.settings import PRESETS
+from compgen_utils.studies.scan.experiment import right_given_length
 
 OPTIONS = {"device": "cpu", "jobs": 1}
 NEW = ("systematic", "recursive")
@@ -96,7 +96,7 @@ def test_the_seed_decides_what_the_grammar_studies(small):
 def test_a_stopped_seed_ends_as_if_it_had_gone_on(
     model, settings, small, tmp_path, monkeypatch, assert_same
 ):
-    options, save = OPTIONS | settings | {"preset": "smoke", "steps": 30}, training.Trainer._save
+    options, save = OPTIONS | settings | {"preset": "smoke", "steps": 30}, trainer.Trainer._save
 
     def save_and_stop(trainer, seed, state, history):
         save(trainer, seed, state, history)
@@ -104,8 +104,8 @@ def test_a_stopped_seed_ends_as_if_it_had_gone_on(
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(training, "SAVE_EVERY", 0)
-        patch.setattr(training.Trainer, "_save", save_and_stop)
+        patch.setattr(trainer, "SAVE_EVERY", 0)
+        patch.setattr(trainer.Trainer, "_save", save_and_stop)
         sweep(small, model, out=tmp_path, **options)
     assert_same(sweep(small, model, out=tmp_path, **options), sweep(small, model, **options))
 

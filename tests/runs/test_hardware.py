@@ -16,7 +16,7 @@ from torch import nn
 import compgen_utils as cg
 from compgen_utils.compute import machine
 from compgen_utils.compute.isolation import seeded
-from compgen_utils.runs import sweeps, training
+from compgen_utils.runs import trainer, workers
 from compgen_utils.seq2seq import backends
 from compgen_utils.seq2seq.attention import torch_engine
 from compgen_utils.seq2seq.attention.fused import crew
@@ -49,7 +49,7 @@ def with_gpu(monkeypatch):
 
     monkeypatch.setattr(backends, "may_have_gpu", lambda: True)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(sweeps, "_dispatch", stop)
+    monkeypatch.setattr(workers, "dispatch", stop)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
 
 
@@ -93,11 +93,15 @@ def test_threads_of_one_worker_train_a_module_as_one_thread_does(small, tmp_path
     serial = cg.sweep(small, Noisy, range(4), out=tmp_path, **options)
     for result in tmp_path.glob("seed-*/result.*"):
         result.rename(result.with_name("serial"))
-    trainer = training.Trainer(
-        tmp_path, serial.config, Backend("torch", "cpu"), backends.Variant(module=Noisy)
+    shared = trainer.Trainer(
+        tmp_path,
+        serial.split,
+        serial.config,
+        Backend("torch", "cpu"),
+        backends.Variant(module=Noisy),
     )
     with ThreadPoolExecutor(4) as threads:
-        list(threads.map(lambda seed: trainer.train([seed], False, lambda _: None), range(4)))
+        list(threads.map(lambda seed: shared.train([seed], False, lambda _: None), range(4)))
     assert_same(cg.sweep(small, Noisy, range(4), **options), cg.Run(tmp_path))
 
 
@@ -185,10 +189,10 @@ def test_groups_hold_each_seed_once_and_no_cut_would_repay(lengths, worth):
 
 def test_a_large_seed_is_copied_less_often(small, monkeypatch):
     clock, saves = iter(range(0, 10**9, 20)), []
-    monkeypatch.setattr(training, "time", type("Clock", (), {"monotonic": lambda: next(clock)}))
-    monkeypatch.setattr(training.Trainer, "_save", lambda *_: saves.append(training._SAVED_AT_ONCE))
+    monkeypatch.setattr(trainer, "time", type("Clock", (), {"monotonic": lambda: next(clock)}))
+    monkeypatch.setattr(trainer.Trainer, "_save", lambda *_: saves.append(trainer._SAVED_AT_ONCE))
     for limit in (1e9, 5e3):
-        monkeypatch.setattr(training, "_SAVED_AT_ONCE", limit)
+        monkeypatch.setattr(trainer, "_SAVED_AT_ONCE", limit)
         cg.sweep(small, "luong", preset="smoke", steps=60, progress=False)
     assert saves.count(1e9) > 5 * saves.count(5e3) > 0
 

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from compgen_utils.data.file_format import write_examples
 from compgen_utils.errors import InputError
-from compgen_utils.runs import training
+from compgen_utils.runs import trainer
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.summary import summarise
 from compgen_utils.runs.sweeps import sweep
@@ -148,8 +148,8 @@ def test_a_disk_that_fills_at_any_write(
 @pytest.mark.parametrize("engine", ["fused", "torch"])
 def test_a_long_seed_resumes_where_it_was(engine, small, tmp_path, monkeypatch, assert_same):
     options = {"preset": "smoke", "steps": 16, "engine": engine, "device": "cpu"}
-    monkeypatch.setattr(training, "SAVE_EVERY", 0)
-    monkeypatch.setattr(training, "_TICK", 0)  # so a copy is saved after every step
+    monkeypatch.setattr(trainer, "SAVE_EVERY", 0)
+    monkeypatch.setattr(trainer, "_TICK", 0)  # so a copy is saved after every step
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space left"):
         fill_disk_after(patch, 16)
         sweep(small, "ptr-bahdanau", out=tmp_path, **options)

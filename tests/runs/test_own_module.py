@@ -7,7 +7,7 @@ from torch import nn
 
 from compgen_utils.data.examples import Example, Split
 from compgen_utils.errors import InputError
-from compgen_utils.runs import training
+from compgen_utils.runs import trainer
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.summary import summarise
 from compgen_utils.runs.sweeps import sweep
@@ -72,8 +72,8 @@ def test_a_step_is_torch_s_own_adam_on_the_summed_cross_entropy():
     example = Example(("a", "b"), ("X", "Y", "X"))
     settings = {"steps": 4, "checkpoints": 4, "anneal": 0, "final_rate": 1, "clip": 1e9}
     run = sweep(Split("one", (example,), (example,)), Tiny, **OPTIONS, **settings)
-    backend = training.Backend("torch", "cpu")
-    start = backend.start(run.config, (4, 3), training.Variant(module=Tiny)).initial(0)
+    backend = trainer.Backend("torch", "cpu")
+    start = backend.start(run.config, (4, 3), trainer.Variant(module=Tiny)).initial(0)
     model = Tiny(4, 3)
     model.load_state_dict({name: torch.tensor(x) for name, x in start.items()})
     adam = torch.optim.Adam(model.parameters(), run.config.learning_rate)
@@ -104,15 +104,15 @@ def test_it_resumes_exactly_with_its_buffers_and_leaves_torch_s_state(
     whole = sweep(small, Stateful, [3], **OPTIONS)
     assert torch.equal(torch.get_rng_state(), before)
     assert (whole.weights()["fixed:calls"], whole.diverged) == (10, {})
-    save = training.Trainer._save
+    save = trainer.Trainer._save
 
     def save_and_stop(*arguments):
         save(*arguments)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(training, "SAVE_EVERY", 0)
-        patch.setattr(training.Trainer, "_save", save_and_stop)
+        patch.setattr(trainer, "SAVE_EVERY", 0)
+        patch.setattr(trainer.Trainer, "_save", save_and_stop)
         sweep(small, Stateful, [3], out=tmp_path, **OPTIONS)
     assert_same(sweep(small, Stateful, [3], out=tmp_path, **OPTIONS), whole)
     monkeypatch.setattr(Tiny, "width", 8)

@@ -16,7 +16,7 @@ from compgen_utils.errors import InputError
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.summary import summarise
 from compgen_utils.runs.sweeps import parse_seeds, sweep
-from compgen_utils.runs.training import Trainer
+from compgen_utils.runs.trainer import Trainer
 from compgen_utils.seq2seq.attention import scores as attention
 from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.families import configure
@@ -157,7 +157,7 @@ def test_a_diverged_seed_is_reported_and_counts_as_zero(engine, small, capsys):
 def test_stacked_seeds_are_stored_like_serial_ones(small, tmp_path):
     serial = sweep(small, "luong", "0-2", preset="smoke", engine="torch", device="cpu", jobs=1)
     stacked = sweep(small, "luong", [1], preset="smoke", out=tmp_path)
-    trainer = Trainer(tmp_path, configure("luong", "smoke"), Backend("torch", "cpu"))
+    trainer = Trainer(tmp_path, stacked.split, configure("luong", "smoke"), Backend("torch", "cpu"))
     trainer.train([0, 1, 2], False, lambda steps: None)
     np.testing.assert_allclose(stacked.losses, serial.losses, rtol=2e-3)
     assert stacked.backends == ("fused engine on cpu", "torch engine on cpu")

@@ -100,3 +100,23 @@ def test_study_records_open_with_the_same_contents_and_count_as_done(number, sto
 def test_votes_open_with_the_same_contents(number, stored):
     found = programs.describe_votes(stored / "results", "simplified_length.constant")
     assert found == CONTENTS[number]["votes"]
+
+
+def test_votes_of_format_1_open_whole(tmp_path):
+    shutil.copy(programs.STORED / "format_1.votes.npz.xz", tmp_path / "old.votes.npz.xz")
+    votes = cg.Recorded(tmp_path).votes("old")
+    assert votes.sample.predictions.shape == (30, 10, 300)
+    pairs = zip(votes.commands, votes.winners, strict=True)
+    right = [" ".join(cg.interpret(command)) == winner for command, winner in pairs]
+    assert right == votes.right.tolist()
+    assert votes.cumulative[-1] == pytest.approx(sum(right) / 776)
+
+
+@pytest.mark.parametrize("number", [2])
+def test_the_records_of_a_study_that_is_gone_open_by_name(number, stored):
+    recorded = cg.Recorded(stored / "results")
+    rows = json.loads((stored / "results/length.luong.wider.json").read_bytes())["seeds"].values()
+    assert recorded.curves("length.luong.wider").tolist() == [row["accuracy"] for row in rows]
+    assert "128 units" in recorded.describe("length.luong.wider")
+    assert recorded.scores("simple_p1", "ptr-luong").shape == (10,)
+    assert len(cg.studies.notebooks.results("noisy-streams/jump", stored / "results")) == 1

@@ -1,7 +1,7 @@
 """The CBOW studies: that they run, that they are whole, and how their settings were chosen."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -9,8 +9,9 @@ from typer.testing import CliRunner
 
 from compgen_utils.cli import app
 from compgen_utils.errors import InputError
-from compgen_utils.studies import records
+from compgen_utils.studies import records, runner
 from compgen_utils.studies.cbow import conditions as studies
+from compgen_utils.studies.cbow import experiment
 from compgen_utils.studies.cbow.results import CbowResults
 from compgen_utils.word2vec import training
 from compgen_utils.word2vec.analogies import evaluate
@@ -20,11 +21,16 @@ from compgen_utils.word2vec.tasks import load_task
 RESULTS = CbowResults()
 
 
-def test_the_table_at_the_paper_s_size_has_word2vec_s_own_recipe():
-    paper, book = (studies.table("linear", 100).settings(size) for size in ("paper", "book"))
-    assert (paper["rate"], paper["shared"]) == (0.05, 1)
-    assert book["rate"] == studies.LINEAR.rate
-    assert "shared" not in book
+def test_at_paper_the_table_has_word2vec_s_recipe_and_is_named_for_it(tmp_path, monkeypatch):
+    condition = replace(studies.table("linear", 100), seeds=range(1))
+    monkeypatch.setitem(studies.STUDIES, "table3", [condition])
+    monkeypatch.setattr(experiment, "load_task", lambda *_: load_task("smoke"))
+    monkeypatch.setitem(studies.PASSES, "paper", studies.PASSES["smoke"])
+    runner.reproduce(runner.Request.into("table3", "paper", tmp_path))
+    (path,) = tmp_path.glob("results/cbow/*.json")
+    config = json.loads(path.read_bytes())["config"]
+    assert (path.stem, config["rate"], config["shared"]) == ("table.linear.d100.rate-0.05", 0.05, 1)
+    assert CbowResults(tmp_path / "results").scores(condition).shape == (1,)
 
 
 CONDITIONS = [each for study in studies.STUDIES.values() for each in study]
@@ -43,17 +49,22 @@ def test_every_condition_is_whole_with_its_settings_and_nothing_else_is_stored()
 
 
 def test_the_chosen_settings_have_the_lowest_held_out_loss():
-    for model, chosen in studies.CHOSEN.items():
-        tried = [each for each in (*studies.GRID, *studies.BY_OFFSET) if each.model == model]
-        best = min(tried, key=lambda each: RESULTS.scores(each, "loss")[0])
-        assert best.name == chosen.name
+    def best(study, model):
+        tried = [each for each in studies.STUDIES[study] if each.model == model]
+        return min(tried, key=lambda each: RESULTS.scores(each, "loss")[0])
+
+    for tuning, study in (("cbow-tuning", "table3"), ("cbow-literal", "cbow-literal-sizes")):
+        for chosen in studies.STUDIES[study]:
+            tuned = best(tuning, chosen.model)
+            for name in ("rate", "start", "offset_rate"):
+                assert getattr(chosen, name) == getattr(tuned, name)
 
 
 def test_a_study_records_what_a_direct_run_gives_and_then_trains_nothing(
     tmp_path, monkeypatch, reproduce
 ):
     condition = studies.table("broken-stick", 100)
-    wild = studies.once(studies.LINEAR, rate=10)
+    wild = studies.Condition("linear", rate=10, seeds=range(1))
     monkeypatch.setitem(studies.STUDIES, "table3", [condition, wild])
     arguments = ["reproduce", "table3", "--preset", "smoke", "--out", str(tmp_path), "--json"]
     printed = json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
@@ -72,7 +83,7 @@ def test_a_study_records_what_a_direct_run_gives_and_then_trains_nothing(
     assert "synthetic" in mine.describe(condition)
     monkeypatch.delattr(training.kernel, "descend")
     assert reproduce("table3", "smoke", tmp_path) == printed["accuracy"]
-    with pytest.raises(InputError, match=r"holds another short.linear.d100"):
+    with pytest.raises(InputError, match=r"holds another table.broken-stick.d100"):
         reproduce("table3", "quick", tmp_path, data="synthetic")
 
 

@@ -11,8 +11,7 @@ from compgen_utils.even_odd import CHALLENGES, MODELS, train
 from compgen_utils.even_odd import study as numbers
 from compgen_utils.extrapolation import study as curves
 from compgen_utils.studies import even_odd, records
-from compgen_utils.studies.claims.even_odd import claims
-from compgen_utils.studies.claims.rule import verdict
+from compgen_utils.studies.ledger import ledger
 from compgen_utils.studies.scan.results import Recorded
 
 STUDIES = ("even-odd", "local-global")
@@ -23,7 +22,8 @@ def stored(study, results=records.RESULTS):
 
 
 def verdicts(folder=records.RESULTS):
-    return {c.id: verdict(c.estimate().interval, c.band) for c in claims(Recorded(folder))}
+    rows = ledger(Recorded(folder))
+    return {row["id"]: row["verdict"] for row in rows if row["id"].startswith(tuple(STUDIES))}
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +74,6 @@ def test_a_recorded_seed_of_chapter_7_is_made_again(smoke):
 
 def test_the_verdicts_are_those_that_the_chapters_report():
     found = verdicts()
-    assert len(found) == len(list(claims(Recorded())))
     assert {name: word for name, word in found.items() if word != "holds"} == {
         "even-odd/conv/times-8": "differs",
         "local-global/beyond/sigmoid-network": "differs",
@@ -88,10 +87,8 @@ def test_verdicts_come_from_the_folder(smoke):
 
 
 def test_a_missing_study_is_reported(tmp_path):
-    for claim in claims(Recorded(tmp_path)):
-        for call in (claim.estimate, claim.data):
-            with pytest.raises(records.NotRecordedError, match="compgen reproduce"):
-                call()
+    with pytest.raises(records.NotRecordedError, match="compgen reproduce even-odd"):
+        even_odd.recorded_quantities("even-odd", tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,15 @@
 import pytest
 
 import compgen_utils as cg
-from compgen_utils.studies import notebooks, records
+from compgen_utils.studies import notebooks, records, runner
 
 
 @pytest.mark.parametrize("name", notebooks.CALLS)
 def test_each_is_recorded_whole_from_today_s_call(name):
     call = notebooks.CALLS[name]
     found = records.whole(f"notebooks/{name}", range(call.seeds))
-    assert found["config"] == {"chapter": call.chapter, "call": call.code, "size": "book"}
+    wanted = {"chapter": call.chapter, "call": call.code, "size": "book"}
+    assert found["config"].items() >= wanted.items()
 
 
 def test_one_is_recorded_once_with_its_weights_and_not_mixed_with_another(reproduce, tmp_path):
@@ -23,6 +24,22 @@ def test_one_is_recorded_once_with_its_weights_and_not_mixed_with_another(reprod
     assert (folder / f"notebooks/{name}.json").stat().st_mtime_ns == written
     with pytest.raises(cg.InputError, match="smoke"):
         reproduce("meta-learning", "quick", tmp_path, jobs=1)
+
+
+def test_seeds_from_edited_cells_are_refused_and_a_comment_is_no_edit(tmp_path, monkeypatch):
+    def header(source):
+        cells = [{"source": [source], "metadata": {"tags": ["study"]}}]
+        monkeypatch.setattr(notebooks, "_cells", lambda chapter: ({}, cells))
+        return experiment.header()
+
+    request = runner.Request.into("noisy-streams", "smoke", tmp_path, jobs=1)
+    (experiment,) = notebooks.STUDY.experiments(request)
+    records.merge(experiment.name, request.results, header("rate = 1"), {0: {"machine": {}}})
+    header("rate  =  1  # a comment")
+    runner.record([experiment], request)
+    header("rate = 2")
+    with pytest.raises(cg.InputError, match="holds another jump: cells is"):
+        runner.record([experiment], request)
 
 
 def test_a_missing_library_or_model_is_named(reproduce, tmp_path, monkeypatch):

@@ -83,6 +83,9 @@ PRESETS: dict[str, dict[str, Any]] = {
     "paper": {"teacher_forcing": False, "partial_batches": True},
 }
 PRESETS["free-running"] = PRESETS["book"] | {"teacher_forcing": False}  # as the paper trains
+# As many examples as the paper's training, and like it at a constant rate.
+PRESETS["long"] = PRESETS["free-running"] | {"steps": 20_000, "batch": 64, "dropout": 0.3}
+PRESETS["long"] |= {"learning_rate": 3e-3, "embedding_rate": 1e-3, "final_rate": 1.0, "clip": 1.0}
 BASELINE: dict[str, Any] = {"encoder": "uni", "pass_hidden_state": True}
 LAKE_AND_BARONI: dict[str, Any] = {"units": 200, "batch": 1, "steps": 100_000}
 LAKE_AND_BARONI |= {"teacher_forcing": True, "partial_batches": False}

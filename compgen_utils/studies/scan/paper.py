@@ -29,4 +29,5 @@ _POOLS = (
     (90.7, 95.6, 97.3),
 )
 POOLS = dict(zip(TASKS, _POOLS, strict=True))
+BEST_BEFORE = 1.2  # Table 1: the best of all Lake and Baroni's networks on addprim_jump
 UNSEEN_SHARE = 80.2  # appendix A: of `length`'s test commands, those with the unseen pattern

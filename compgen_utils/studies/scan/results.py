@@ -1,116 +1,115 @@
-"""The recorded studies, as the chapters and the claims ledger read them."""
+"""The recorded studies of sequence models, as the chapters and the claims ledger read them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from compgen_utils.analysis.pool import Scores
 from compgen_utils.data.splits import provenance
-from compgen_utils.errors import InputError
+from compgen_utils.errors import InputError, unknown
 from compgen_utils.seq2seq.families import family_of, restore
 from compgen_utils.studies import records
-from compgen_utils.studies.records import RESULTS
-from compgen_utils.studies.scan import conditions as studies
-from compgen_utils.studies.scan import votes
-from compgen_utils.studies.scan.conditions import Condition
-
-
-def curves(condition: Condition, key: str = "accuracy", folder: Path = RESULTS) -> Scores:
-    """(seeds, checkpoints) of one recorded quantity; nan where a diverged seed has none."""
-    record = records.whole(condition.name, condition.seeds, folder)
-    blank = [None] * len(record["steps"])
-    rows = [record["seeds"][str(seed)] for seed in condition.seeds]
-    if not any(key in row for row in rows):
-        raise InputError(f"{condition.name} does not record {key!r}")
-    return np.array([row.get(key, blank) for row in rows], np.float64)
-
-
-def finals(
-    conditions: Condition | Iterable[Condition], key: str = "accuracy", folder: Path = RESULTS
-) -> Scores:
-    """(runs,) of one quantity at the last checkpoint."""
-    group = [conditions] if isinstance(conditions, Condition) else conditions
-    return np.concatenate([curves(condition, key, folder)[:, -1] for condition in group])
+from compgen_utils.studies.records import RESULTS, Record
+from compgen_utils.studies.scan import conditions, votes
+from compgen_utils.studies.scan.conditions import STUDIES, Condition, plain, trained_on
 
 
 @dataclass(frozen=True)
 class Recorded:
     """The results on SCAN: the book's, or those that `compgen reproduce` wrote to `folder`.
 
-    Scores are final test accuracies, one for each run.
+    Scores are final test accuracies, one for each run. A condition may be given by its record's
+    name, which is the file's less ".json".
 
     >>> cg.Recorded().scores("addprim_jump", "luong").shape
     (10,)
+    >>> cg.Recorded().of("length.transformer.relative").shape
+    (5,)
     """
 
     folder: Path = RESULTS
 
-    def of(self, *conditions: Condition, task: str = "", key: str = "") -> Scores:
+    def record(self, condition: Condition | str) -> Record:
+        """All that is recorded of a condition. Any other name gives every seed in its file."""
+        if isinstance(condition, str) and condition not in conditions.BY_NAME:
+            return records.whole(condition, None, self.folder)
+        condition = conditions.named(condition) if isinstance(condition, str) else condition
+        return records.whole(condition.name, condition.seeds, self.folder)
+
+    def curves(self, condition: Condition | str, key: str = "accuracy") -> Scores:
+        """(seeds, checkpoints) of any recorded quantity; nan where a diverged seed has none."""
+        record = self.record(condition)
+        rows, blank = record["seeds"].values(), [None] * len(record["steps"])
+        if not any(key in row for row in rows):
+            raise InputError(f"{getattr(condition, 'name', condition)} does not record {key!r}")
+        return np.array([row.get(key, blank) for row in rows], np.float64)
+
+    def of(self, *conditions: Condition | str, task: str = "", key: str = "") -> Scores:
+        """The runs of these conditions, end to end: their accuracy on `task`, or their `key`."""
         key = key or ("simplified_accuracy" if task == "simplified_length" else "accuracy")
-        return finals(conditions, key, Path(self.folder))
+        return np.concatenate([self.curves(condition, key)[:, -1] for condition in conditions])
+
+    def by(self, condition: Condition | str, grouping: str) -> dict[str, Scores]:
+        """Each seed's accuracy on each "category" of the test set, or each "length" of answer."""
+        first, *_ = self.record(condition)["seeds"].values()
+        keys = (key for key in first if key.startswith(f"{grouping}:"))
+        return {key.partition(":")[2]: self.of(condition, key=key) for key in keys}
 
     def scores(self, task: str, model: str) -> Scores:
         """Table 1's 10 seeds."""
-        return self.of(studies.plain(task, model), task=task)
+        return self.of(plain(task, model), task=task)
 
     def fit(self, task: str, model: str) -> Scores:
         """The same seeds' accuracy on their training commands."""
-        return self.of(studies.plain(task, model), key="train_accuracy")
+        return self.of(plain(task, model), key="train_accuracy")
+
+    def free_running(self, task: str, model: str, departure: str | None = None) -> Scores:
+        """Table 1's cell without teacher forcing, and with any one change of `departures`."""
+        tag = f"no_teacher_forcing_{departure}" if departure else "no_teacher_forcing"
+        return self.of(f"{trained_on(task)}.{model}.{tag}", task=task)
+
+    def as_published(self, task: str, model: str) -> Scores:
+        """Table 1's 10 seeds, with teacher forcing only where its source had it: for the LSTM."""
+        return self.scores(task, model) if model == "lstm" else self.free_running(task, model)
 
     def with_percent(self, percent: int, model: str) -> Scores:
-        return self.of(studies.plain(f"simple_p{percent}", model, 5))
+        """Five seeds that trained on this share of the language."""
+        return self.of(replace(plain(f"simple_p{percent}", model), seeds=range(5)))
 
     def with_composites(self, count: int, model: str) -> Scores:
-        return self.of(*studies.with_composites(count, model))
+        """A seed on each of SCAN's five draws of `count` commands with `jump` in context."""
+        split = f"addprim_complex_jump_num{count}"
+        return self.of(*(f"{split}_rep{draw}.{model}" for draw in range(1, 6)))
 
     def switch(self, name: str) -> tuple[Scores, Scores]:
         """On `addprim_jump`: the usual model, and the one with a setting changed."""
-        return self.scores("addprim_jump", studies.SWITCHES[name][0]), self.of(
-            studies.switched(name)
-        )
+        switches = {each.tag: each for each in STUDIES["switches"] if each.tag}
+        if name not in switches:
+            raise unknown("switch", name, switches)
+        return self.scores("addprim_jump", switches[name].model), self.of(switches[name])
 
     def varying(self, source: str) -> Scores:
-        """(groups, runs): within a group, runs differ only in `source`, or in "all" three."""
+        """(groups, runs) that differ only in "init", "order" or "dropout", or in "all" three."""
+        everything, *groups = STUDIES["variance"]
         if source == "all":
-            return self.of(studies.ALL_SOURCES)[None]
-        return np.stack([self.of(group) for group in studies.varying(source)])
-
-    def towards_paper(self, task: str, name: str) -> Scores:
-        return self.of(studies.towards_paper(task, name), task=task)
-
-    def free_running(self, task: str, model: str, departure: str | None = None) -> Scores:
-        """Without teacher forcing, and with any one of `conditions.DEPARTURES`."""
-        return self.of(studies.free_running(task, model, departure), task=task)
-
-    def as_published(self, task: str, model: str) -> Scores:
-        """Table 1's 10 seeds, with teacher forcing only where its source had it."""
-        return self.of(studies.as_published(task, model), task=task)
-
-    def curves(self, condition: Condition, key: str = "accuracy") -> Scores:
-        """(seeds, checkpoints) of any recorded quantity, such as a selection criterion."""
-        return curves(condition, key, Path(self.folder))
-
-    def by(self, condition: Condition, grouping: str) -> dict[str, Scores]:
-        """Each seed's accuracy on each "category" of the test set, or each "length" of answer."""
-        rows = records.whole(condition.name, condition.seeds, self.folder)["seeds"]
-        keys = (key for key in rows[str(condition.seeds[0])] if key.startswith(f"{grouping}:"))
-        return {key.partition(":")[2]: self.of(condition, key=key) for key in keys}
+            return self.of(everything)[None]
+        return np.stack([self.of(each) for each in groups if each.tag.startswith(f"{source}_")])
 
     def self_training(self, addition: str) -> Scores:
-        return self.of(studies.self_trained(addition))
+        """Seeds whose training set gained "nothing", the "votes" or the "truth"."""
+        return self.of(f"addprim_jump.ptr-luong.adding_{addition}")
 
     def votes(self, task: str) -> votes.Votes:
-        """The votes of the task's pool of Ptr-Luong seeds, or of the "constant_rate" seeds."""
+        """The votes of the task's pool of Ptr-Luong seeds."""
         return votes.read(task, Path(self.folder))
 
-    def describe(self, condition: Condition | None = None) -> str:
-        """The data's source and the models' size, for a caption."""
-        condition = condition or studies.plain(studies.TASKS[0], "lstm")
-        record = records.whole(condition.name, condition.seeds, self.folder)
-        config, source = restore(record["config"]), record["data"]["source"]
+    def describe(self, condition: Condition | str = "addprim_turn_left.lstm") -> str:
+        """The data's source and the models' size, for a caption. The default is Table 1's."""
+        record = self.record(condition)
+        config, data = restore(record["config"]), record["data"]
         size = [*family_of(config.model).size(config), f"{config.steps:,} steps"]
-        changed = provenance(record["data"]["name"], source, record["data"]["checksum"]) != source
-        files = "COGS" if condition.split.startswith("cogs") else "SCAN"
-        return ", ".join([f"{'from ' * changed}{source} {files} files", *size])
+        files = f"{data['source']} {'COGS' if data['name'].startswith('cogs') else 'SCAN'} files"
+        if provenance(data["name"], data["source"], data["checksum"]) != data["source"]:
+            files = f"from {files}"  # examples were added or removed
+        return ", ".join([files, *size])

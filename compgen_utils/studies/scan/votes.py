@@ -23,10 +23,11 @@ from compgen_utils.analysis.statistics import resamples_of
 from compgen_utils.data.files import write_atomically
 from compgen_utils.errors import InputError, too_new
 from compgen_utils.studies.records import RESULTS, NotRecordedError
-from compgen_utils.studies.scan.conditions import CONSTANT, CONSTANT_RATE, REHEARSAL
+from compgen_utils.studies.scan.conditions import STUDIES
 
 FORMAT = 2  # format 1 has no `shortest` and no `tallies`
 SAMPLE = 300
+CONFIDENT_SHARE = 0.1  # of the test commands: those with most votes, which self-training adds
 _POOL = {
     each.name: each.type
     for each in fields(Pool)
@@ -130,9 +131,9 @@ def write(task: str, votes: Votes, folder: Path) -> None:
 def read(task: str, folder: Path = RESULTS) -> Votes:
     file = path(task, folder)
     if not file.exists():
-        study = {REHEARSAL: "selection", CONSTANT_RATE.tag: "gaps"}.get(task, "ensembles")
-        study = "constant-rate" if task.endswith(CONSTANT) else study
-        raise NotRecordedError(f"{file} is missing; `compgen reproduce {study}` makes it")
+        makers = [name for name in STUDIES if any(task in x.vote_names for x in STUDIES[name])]
+        remedy = f"; `compgen reproduce {makers[0]}` makes it" if makers else ""
+        raise NotRecordedError(f"{file} is missing{remedy}")
     try:
         arrays = np.load(io.BytesIO(lzma.decompress(file.read_bytes())), allow_pickle=False)
     except (lzma.LZMAError, ValueError) as error:

@@ -9,10 +9,10 @@ from threadpoolctl import threadpool_limits
 
 from compgen_utils.data.files import write_atomically
 from compgen_utils.studies import records
-from compgen_utils.studies.cbow.conditions import SHOWN, STUDIES, Condition
+from compgen_utils.studies.cbow.conditions import STUDIES, Condition
 from compgen_utils.studies.cbow.results import EXCERPT_FORMAT, CbowResults, excerpt_file
 from compgen_utils.studies.records import Record
-from compgen_utils.studies.study import Experiment, Request, Rows, Study
+from compgen_utils.studies.runner import Experiment, Request, Rows, Study
 from compgen_utils.word2vec import training
 from compgen_utils.word2vec.analogies import evaluate
 from compgen_utils.word2vec.config import Config
@@ -34,11 +34,13 @@ class _CbowExperiment(Experiment):
         self, condition: Condition, task: Task, probes: dict[str, Probe], request: Request
     ) -> None:
         self.condition, self.task, self.probes, self.request = condition, task, probes, request
-        self.name, self.seeds = f"cbow/{condition.name}", condition.seeds
         self.settings = condition.settings(request.preset)
-        stored = records.read(self.name, request.results)
-        if stored and stored["preset"] == request.preset == "paper":  # which once had our recipe
+        stored = records.read(f"cbow/{condition.name}", request.results)
+        if stored and stored["preset"] == request.preset == "paper":  # it goes on as it began
             self.settings |= {name: stored["config"][name] for name in ("rate", "shared")}
+        else:
+            self.condition = condition.at(request.preset)
+        self.name, self.seeds = f"cbow/{self.condition.name}", condition.seeds
 
     def header(self) -> Record:
         corpus = self.task.corpus
@@ -63,7 +65,7 @@ class _CbowExperiment(Experiment):
         else:
             with threadpool_limits(1):
                 row, scope = self._measure(model)
-            if seed == 0 and self.condition.name in (each.name for each in SHOWN):
+            if (seed, self.condition.length, self.condition.dimensions) == (0, "table", 100):
                 self._keep_excerpt(model.vectors, scope["cap"])
         path.unlink(missing_ok=True)
         return scope | {"seeds": {seed: row | {"machine": records.machine("one CPU thread")}}}
@@ -103,12 +105,9 @@ def _experiments(request: Request) -> list[Experiment]:
     rest, held = whole.corpus.hold_out()
     fitted = {"training": probe(rest, rest.hold_out(_TRAINING_SAMPLE)[1])}
     shortened = whole._replace(corpus=rest), fitted | {"held_out": probe(rest, held)}
-    longest = {
-        each.name: each for each in sorted(STUDIES[request.study], key=lambda x: len(x.seeds))
-    }
     return [
         _CbowExperiment(each, *(shortened if each.holds_out else (whole, fitted)), request)
-        for each in longest.values()
+        for each in STUDIES[request.study]
     ]
 
 

@@ -13,9 +13,8 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from compgen_utils.compute.machine import versions
-from compgen_utils.data.examples import Example
+from compgen_utils.data.examples import Example, Split
 from compgen_utils.runs import store
-from compgen_utils.runs.run import Run
 from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.corpus import END, Decoded, Pairs, Vocabulary, batches, matches
 from compgen_utils.seq2seq.engines import Learner, Variant, decode_all, fits
@@ -66,6 +65,7 @@ class Trainer:
     """Everything that a thread, a process or a cluster's worker needs to train any seed."""
 
     folder: Path
+    split: Split  # in `store.stored_order`
     config: Settings
     backend: Backend
     variant: Variant = field(default_factory=Variant)
@@ -73,7 +73,7 @@ class Trainer:
 
     @cached_property
     def data(self) -> Data:
-        split = Run(self.folder).split
+        split = self.split
         vocabulary = Vocabulary.of(split.train)
         train = vocabulary.pairs(family_of(self.config.model).examples(self.config, split.train))
         distinct = vocabulary.pairs(list(dict.fromkeys(split.train)))
@@ -90,7 +90,10 @@ class Trainer:
         return True
 
     def train(self, seeds: Sequence[int], wait: bool, advance: Callable[[int], None]) -> Outcome:
-        """Train those of `seeds` that need it, stacked. `advance` hears of each seed-step done."""
+        """Train those of `seeds` that need it, side by side.
+
+        `advance` is called with the number of steps done, summed over the seeds.
+        """
         outcome, cohorts = Outcome([], []), dict[int, dict[int, tuple[State, _History]]]()
         engine = self.backend.start(self.config, self.data.sizes, self.variant, self.data.examples)
         config = self.config

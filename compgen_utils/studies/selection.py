@@ -1,8 +1,10 @@
-"""What the selection study keeps: each criterion's values on a pool, and how well it chose."""
+"""The study of criteria that choose a checkpoint: each one's values on a pool, and its regret."""
 
 import math
+import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +12,17 @@ import numpy as np
 
 from compgen_utils.analysis.pool import Pool, Scores
 from compgen_utils.analysis.regret import Judgement, judge
-from compgen_utils.runs.criteria import CRITERIA
+from compgen_utils.data.splits import load_split
+from compgen_utils.runs.criteria import CRITERIA, AnswerEvidence
+from compgen_utils.runs.probes import NotApplicableError
 from compgen_utils.studies import records
-from compgen_utils.studies.scan.conditions import REHEARSAL, Condition
+from compgen_utils.studies.runner import Request, Rows, Study
+from compgen_utils.studies.scan import experiment, tasks, votes
+from compgen_utils.studies.scan.conditions import POOLS, TASKS, Condition
+from compgen_utils.studies.scan.results import Recorded
 
-_SEEDS = {"smoke": 2, "quick": 8, "book": 24, "paper": 100}
-
-
-def rehearsal_pool(preset: str = "book") -> Condition:
-    """Ptr-Luong seeds that are trained like the pool on `addprim_jump`."""
-    return Condition(REHEARSAL, "ptr-luong", range(_SEEDS[preset]), "pool", pooled=True, long=True)
+DEVELOPMENT = "withheld_run"  # the task on which the criteria were chosen
+_DEVELOPMENT_SEEDS = {"smoke": 2, "quick": 8, "paper": 100}  # where the table's do not apply
 
 
 def sign(name: str) -> int:
@@ -94,3 +97,62 @@ class Comparison:
         axes = (tuple(record["seeds"]), tuple(record["steps"]))
         accuracy = np.array(record["accuracy"])
         return cls(record["label"], record["model"], *axes, accuracy, values, judgements)
+
+
+def _pool(task: str, preset: str) -> Condition:
+    if task == DEVELOPMENT and preset in _DEVELOPMENT_SEEDS:
+        return replace(POOLS[task], seeds=range(_DEVELOPMENT_SEEDS[preset]))
+    return POOLS[task]
+
+
+def compare(task: str, folder: Path = records.RESULTS, preset: str = "book") -> Comparison | None:
+    """Every criterion on the pool recorded in `folder`; None without its training file.
+
+    Criteria that read answers have the recorded sample of commands. Accuracy is on all of them.
+    """
+    condition, recorded = _pool(task, preset), Recorded(folder)
+    record = recorded.record(condition)
+    split, _ = tasks.data_of(condition, load_split(condition.split), folder)
+    if split.checksum != record["data"]["checksum"]:
+        return None
+    pool = votes.read(task, folder).sample
+    rows, values = [record["seeds"][str(seed)] for seed in pool.seeds], {}
+    alive = np.array(pool.steps) < np.array([[row["diverged"] or np.inf] for row in rows])
+    evidence = AnswerEvidence(pool, split.train, alive)
+    for name, criterion in CRITERIA.items():
+        if criterion.source == "answers":
+            with suppress(NotApplicableError):
+                values[name] = criterion.compute(evidence)
+        elif name in rows[0]:
+            values[name] = recorded.curves(condition, name)
+    values = {name: np.where(alive, each, np.nan) for name, each in values.items()}
+    return Comparison.of(pool, values, resamples=20 if preset == "smoke" else 1000)
+
+
+def _judge(request: Request) -> Rows:
+    """Record a comparison for each pool in the request's own results.
+
+    Returns the development pool's final accuracies, and under "TASK/CRITERION" that of the choice.
+    """
+    folder, development = request.results, _pool(DEVELOPMENT, request.preset)
+    found = {development.name: Recorded(folder).of(development).tolist()}
+    for task in (name for name, pool in POOLS.items() if pool.measures == "criteria"):
+        if not votes.path(task, folder).exists():
+            if task not in TASKS:  # a further pool, which is judged only where it was trained
+                continue
+            reason = f"{folder} has no pool for it, which `compgen reproduce ensembles` trains"
+        elif (comparison := compare(task, folder, request.preset)) is None:
+            reason = "its pool was trained on files that are not here"
+        else:
+            comparison.write(task, folder, request.command)
+            found |= {f"{task}/{name}": [x.accuracy] for name, x in comparison.judgements.items()}
+            continue
+        print(f"{task} is skipped: {reason}", file=sys.stderr)
+    return found
+
+
+STUDY = Study(
+    lambda request: experiment.experiments(request, [_pool(DEVELOPMENT, request.preset)]),
+    _judge,
+    ("device", "scheduler", "regenerate"),
+)

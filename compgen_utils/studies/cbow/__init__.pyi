@@ -1,2 +1,0 @@
-from . import conditions as conditions
-from . import results as results

@@ -1,1 +1,0 @@
-"""The ledger: each testable claim, beside our result."""

@@ -1,1 +1,0 @@
-"""The study of criteria that choose a checkpoint."""
