@@ -43,6 +43,9 @@ def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
 
 def figure_html(output: NotebookNode) -> str:
     """A figure from `show` as an image tag with its alt text; nothing for any other output."""
+    page: str = output.get("data", {}).get("text/html", "")
+    if page.startswith('<img class="compgen-figure'):  # a diagram, which is stored as such a tag
+        return page
     image = output.get("metadata", {}).get("image/png", {})
     if "alt" not in image:
         return ""

@@ -3,32 +3,28 @@
 import hashlib
 import json
 
-from compgen_utils.display.style import COLOURS, use_style
-from compgen_utils.studies.scan import conditions
+from compgen_utils.display import plots
+from compgen_utils.display.style import use_style
 from compgen_utils.studies.scan.results import Recorded
 from tools.chapters import ROOT
 
 PATH = ROOT / "book" / "_static" / "argument.png"
 
 
-def panels() -> dict[str, list[tuple[str, list[float], str]]]:
-    """Under each title, the rows' names, their seeds' accuracies and their colours."""
+def panels() -> dict[str, dict[str, list[float]]]:
+    """Under each title, the rows' names and their seeds' accuracies."""
     recorded, found = Recorded(), {}
-    for title, task, cured, structure in (
-        ("A new verb", "addprim_jump", conditions.systematic("addprim_jump"), "a symmetry"),
-        ("A longer answer", "length", conditions.recursive("length"), "recursion"),
+    for title, task, model, structure in (
+        ("A new verb", "addprim_jump", "systematic", "a symmetry"),
+        ("A longer answer", "length", "recursive", "recursion"),
     ):
-        plain = conditions.pool(task)
-        fit, test = (recorded.of(plain, key=key).tolist() for key in ("train_accuracy", "accuracy"))
-        found[title] = [
-            ("a network, on its\ntraining data", fit, COLOURS["lstm"]),
-            ("the same network,\nbeyond it", test, COLOURS["ptr-luong"]),
-            (
-                f"a model given\n{structure}, beyond it",
-                recorded.of(cured).tolist(),
-                COLOURS[cured.model],
-            ),
-        ]
+        network = f"{task}.ptr-luong.pool"
+        rows = {
+            "a network, on its\ntraining data": recorded.of(network, key="train_accuracy"),
+            "the same network,\nbeyond it": recorded.of(network),
+            f"a model given\n{structure}, beyond it": recorded.of(f"{task}.{model}"),
+        }
+        found[title] = {name: scores.tolist() for name, scores in rows.items()}
     return found
 
 
@@ -38,17 +34,10 @@ def digest() -> str:
 
 
 def draw() -> None:
-    from matplotlib import pyplot as plt
-    from matplotlib.ticker import PercentFormatter
-
-    from compgen_utils.display.strips import draw_strips
-
     use_style()
-    figure, stack = plt.subplots(2, figsize=(5.2, 3.9), sharex=True)
-    for axes, (title, rows) in zip(stack, panels().items(), strict=True):
-        draw_strips(axes, rows)
-        axes.set_title(title, loc="left", fontweight="bold")
-        axes.set_xlim(-0.02, 1.03)
-    stack[-1].xaxis.set_major_formatter(PercentFormatter(1))
-    stack[-1].set_xlabel("commands right; a point for each seed")
+    colours = ["lstm", "ptr-luong", "systematic", "recursive"]
+    figure = plots.strips(
+        panels(), colours, bar="mean", columns=1, width=5.2, sharey=False, xlim=(-0.02, 1.03)
+    )
+    figure.axes[-1].set_xlabel("commands right; a point for each seed")
     figure.savefig(PATH, dpi=210, metadata={"Software": None, "Comment": digest()})

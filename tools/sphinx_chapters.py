@@ -51,8 +51,9 @@ def _prepare(app: Sphinx, name: str, source: list[str]) -> None:
         for output in cell.get("outputs", ()):
             # MyST-NB allows one alt text a cell, and ignores the one stored with an image.
             if figure := figure_html(output):
-                wide = output.metadata["image/png"].get("width", 0) > _PHONE
-                output.data["text/html"] = figure + _ENLARGE * wide
+                width = re.search(r' width="(\d+)', figure)
+                wide = width is not None and int(width[1]) > _PHONE
+                output.data["text/html"] = figure + _ENLARGE if wide else figure
     notebook.cells = cells
     source[0] = nbformat.writes(notebook)
 

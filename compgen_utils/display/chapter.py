@@ -1,14 +1,30 @@
-"""A chapter's chores: setting up, checking an exercise, and finding a folder that lasts."""
+"""A chapter's chores: setting up, showing figures and tables, and checking an exercise."""
 
+import base64
+import html
+import io
+import re
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from xml.etree import ElementTree
+
+import pandas as pd
+from IPython.display import HTML, display
+from matplotlib import pyplot as plt
+from matplotlib.figure import Figure
+from PIL import Image
 
 from compgen_utils.display.style import use_style
+from compgen_utils.errors import unknown
 from compgen_utils.runs.sweeps import parse_seeds
-from compgen_utils.runs.warming import warm_ahead
+from compgen_utils.seq2seq.backends import warm_ahead
+
+_DIAGRAMS = Path(__file__).with_name("diagrams")
+_DOTS_PER_INCH = 160
+_CSS_PIXELS_PER_INCH = 96
 
 
 def setup(seeds: int | str | Iterable[int] = 0) -> list[int]:
@@ -42,6 +58,76 @@ def lasting_folder(name: str) -> Path:
     mount = Path("drive").absolute()
     drive.mount(str(mount))
     return mount / "MyDrive" / "compgen" / name
+
+
+def diagram(name: str) -> Path:
+    """The SVG file of the book's diagram `name`, such as "attention", for `show`."""
+    files = {file.stem: file for file in _DIAGRAMS.glob("*.svg")}
+    if name not in files:
+        raise unknown("diagram", name, sorted(files))
+    return files[name]
+
+
+def show(figure: Figure | Path, caption: str, alt: str, details: str = "") -> None:
+    """Display a matplotlib `figure` and close it, or display an SVG file, with `caption` under it.
+
+    The caption says what to see, and `details`, in small print, how the figure was made. `alt`
+    says what it looks like, for a reader who cannot see it. All three are plain text.
+
+    >>> cg.show(cg.plot_learning(run), caption=run.label, alt="Three panels of curves.")
+    {...}
+    """
+    if not caption.strip() or not alt.strip():
+        raise ValueError("a figure needs both a caption and alt text")
+    if isinstance(figure, Path):
+        # In an image tag, an SVG keeps its alt text and shows even in an untrusted notebook.
+        display({"text/html": _image_tag(figure, alt), "text/plain": alt}, raw=True)
+    else:
+        png, width = _compact_png(figure)
+        plt.close(figure)
+        display(
+            {"image/png": base64.b64encode(png).decode(), "text/plain": alt},
+            metadata={"image/png": {"alt": alt, "width": width}},
+            raw=True,
+        )
+    text = f"{caption} {details}".strip()
+    display({"text/html": _caption(caption, details), "text/plain": text}, raw=True)
+
+
+def show_table(table: pd.DataFrame, caption: str, details: str = "") -> None:
+    """Display `table` with a plain-text `caption` and `details`, as in `show`.
+
+    >>> cg.show_table(cg.error_table(run), run.label)
+    <...>
+    """
+    display(HTML(table.to_html() + _caption(caption, details)))
+
+
+def _caption(caption: str, details: str) -> str:
+    text = re.sub(r"^(Figure|Table) \d+\.\d+\.", r"<strong>\g<0></strong>", html.escape(caption))
+    small = f"<br><small>{html.escape(details)}</small>" if details else ""
+    return f'<p class="compgen-caption">{text}{small}</p>'
+
+
+def _image_tag(svg_file: Path, alt: str) -> str:
+    svg = svg_file.read_text("utf-8")
+    width = ElementTree.fromstring(svg).get("width", "")
+    return (
+        f'<img class="compgen-figure dark-light" alt="{html.escape(alt)}" '
+        f'width="{html.escape(width)}" '
+        f'src="data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}">'
+    )
+
+
+def _compact_png(figure: Figure) -> tuple[bytes, int]:
+    """A 256-colour PNG, about a third of the usual size, and its width on the page."""
+    full, compact = io.BytesIO(), io.BytesIO()
+    figure.savefig(full, format="png", dpi=_DOTS_PER_INCH, bbox_inches="tight", facecolor="white")
+    with Image.open(full) as image:
+        # Of Pillow's methods, this one keeps the ground white and a thin line's colour.
+        reduced = image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+    reduced.save(compact, format="png", optimize=True)
+    return compact.getvalue(), reduced.width * _CSS_PIXELS_PER_INCH // _DOTS_PER_INCH
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Chapter 9's box for any words and for the reader's own text, which needs a kernel."""
+"""Controls that look up words and train on a reader's text in a running notebook."""
 
 import html
 from collections.abc import Mapping
@@ -8,8 +8,8 @@ import ipywidgets as widgets
 import pandas as pd
 from IPython.display import display
 
-from compgen_utils.display.figures import show_table
-from compgen_utils.display.word_vectors import NAMES
+from compgen_utils.display.chapter import show_table
+from compgen_utils.display.style import NAMES
 from compgen_utils.errors import InputError
 from compgen_utils.word2vec.config import MODELS
 from compgen_utils.word2vec.corpus import Corpus, read_corpus

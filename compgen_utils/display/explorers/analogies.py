@@ -6,13 +6,13 @@ from itertools import zip_longest
 import numpy as np
 
 from compgen_utils.display.explorers.base import Explorer
-from compgen_utils.display.word_vectors import colour
+from compgen_utils.display.style import colour_of
 from compgen_utils.errors import InputError
-from compgen_utils.studies.cbow.conditions import NON_LINEAR
 from compgen_utils.word2vec.analogies import Question
 from compgen_utils.word2vec.vectors import Vectors
 
 _MOST_WORDS = 1000
+_LEAST_BENT = 0.05  # a stick with a smaller non-linear share is called straight
 
 
 def explore_analogies(
@@ -39,7 +39,7 @@ def explore_analogies(
     packed = [
         {
             "name": name,
-            "colour": colour(name),
+            "colour": colour_of(name),
             "remark": _remark((non_linear or {}).get(name)),
             "values": vectors.as_bytes(slice(len(words))).astype(np.int64) + 127,
         }
@@ -59,5 +59,5 @@ def explore_analogies(
 def _remark(share: float | None) -> str:
     if share is None:
         return ""
-    state = "Training has straightened this stick" if share < NON_LINEAR else "This stick is bent"
+    state = "Training has straightened this stick" if share < _LEAST_BENT else "This stick is bent"
     return f"{state}: {share:.2%} of its scores' variance is non-linear."

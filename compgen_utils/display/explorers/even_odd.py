@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils.display.even_odd import colour
 from compgen_utils.display.explorers.base import Explorer
+from compgen_utils.display.style import colour_of
 from compgen_utils.errors import InputError
 from compgen_utils.even_odd import Trained, digits
 
@@ -57,7 +57,7 @@ def _model(name: str, run: Trained, numbers: range) -> dict[str, object]:
     ]
     return {
         "name": name,
-        "colour": colour(name),
+        "colour": colour_of(name),
         "codes": run.model.encode(digits(numbers, run.task.width)).numpy(),
         "output": _sent([100 * each.output for each in answers]),
         "read": _sent([each.read for each in answers]),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from compgen_utils.display.explorers.base import Explorer
-from compgen_utils.display.extrapolation import colour
+from compgen_utils.display.style import colour_of
 from compgen_utils.errors import InputError
 from compgen_utils.extrapolation.fits import Floats
 from compgen_utils.extrapolation.kernels import QUERIES, Kernel, far_share
@@ -25,7 +25,7 @@ def explore_kernels(kernels: Mapping[str, Kernel], x: Floats, y: Floats, label: 
     models = [
         {
             "name": name,
-            "colour": colour(name),
+            "colour": colour_of(name),
             "prediction": kernel.prediction.round(4),
             "weights": kernel.weights.round(4),
             "far": shares[name].round(5),

@@ -9,7 +9,7 @@ import torch
 
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.explorers.shipping import check_size, restored, rounded
-from compgen_utils.display.nli import MODELS
+from compgen_utils.display.style import COLOURS
 from compgen_utils.errors import InputError
 from compgen_utils.nli.classifier import Classifier
 from compgen_utils.nli.model import PlainHead, SymmetricHead
@@ -60,7 +60,7 @@ def _model(name: str, classifier: Classifier, corpus: Corpus) -> dict[str, Any]:
     answers = replace(classifier, model=model).predict(corpus.test).argmax(axis=1)
     return {
         "name": name,
-        "colour": MODELS[classifier.config.model][1],
+        "colour": COLOURS[classifier.config.model],
         "config": asdict(classifier.config),
         "words": list(classifier.vocabulary.numbers),
         "weights": shipped,

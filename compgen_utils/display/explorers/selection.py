@@ -13,7 +13,7 @@ from compgen_utils.runs.criteria import CRITERIA
 from compgen_utils.runs.probes import NotApplicableError
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.selection import measure
-from compgen_utils.studies.selection.results import Comparison, sign
+from compgen_utils.studies.selection import Comparison, sign
 
 
 def explore_selection(source: Run | Comparison | Mapping[str, Comparison]) -> Explorer:
