@@ -6,6 +6,7 @@ from .kernels import QUERIES as QUERIES
 from .kernels import Kernel as Kernel
 from .kernels import noisy_wave as noisy_wave
 from .manifold import Arc as Arc
+from .orbits import BEYOND as BEYOND
 from .orbits import HALLEY as HALLEY
 from .orbits import KNOWN as KNOWN
 from .orbits import exponential as exponential
