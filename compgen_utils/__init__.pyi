@@ -14,11 +14,11 @@ from .analysis.statistics import mean_interval as mean_interval
 from .analysis.statistics import sem as sem
 from .compute.machine import resolve as resolve
 from .data.derived import repeat_short as repeat_short
+from .data.example_files import read_examples as read_examples
+from .data.example_files import read_split as read_split
+from .data.example_files import write_examples as write_examples
 from .data.examples import Example as Example
 from .data.examples import Split as Split
-from .data.file_format import read_examples as read_examples
-from .data.file_format import read_split as read_split
-from .data.file_format import write_examples as write_examples
 from .data.grammar import GrammarError as GrammarError
 from .data.grammar import all_examples as all_examples
 from .data.grammar import interpret as interpret

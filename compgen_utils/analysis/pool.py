@@ -1,14 +1,18 @@
-"""What many seeds answered at every checkpoint: the input of votes and explorers."""
+"""What many seeds answered at every checkpoint, and its commands in groups to show the errors."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from compgen_utils.data.examples import Example
+from compgen_utils.data.grammar import RULES, GrammarError, Phrase, parse
 
+MOST_GROUPS = 24
 Scores = NDArray[np.float64]
+Groups = dict[str, NDArray[np.intp]]  # a name, and the rows of its commands
 
 
 def in_vote_order(answers: Iterable[str]) -> tuple[str, ...]:
@@ -16,43 +20,43 @@ def in_vote_order(answers: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(set(answers), key=lambda text: (len(text.split()), text)))
 
 
-def category_rows(
-    categories: Mapping[str, Sequence[Example]], test: Sequence[Example]
-) -> dict[str, NDArray[np.intp]]:
+def category_rows(categories: Mapping[str, Sequence[Example]], test: Sequence[Example]) -> Groups:
     """Where each category's examples are in `test`. A category with none there is left out."""
     row_of = {example: row for row, example in enumerate(test)}
     rows = {name: [row_of[x] for x in group if x in row_of] for name, group in categories.items()}
     return {name: np.array(found) for name, found in sorted(rows.items()) if found}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Pool:
     """The predictions of several `seeds` of one `model` on one task, at each of `steps`.
 
     `predictions` (seeds, checkpoints, commands) and `truth` hold indices into `answers`, which is
     sorted by number of actions and then alphabetically. `commands` may be only a sample; `accuracy`
     always refers to all `test_size`. It and `train_accuracy` are (seeds, checkpoints). `categories`
-    gives each category's rows, and `label` is for captions. A pool from files has the `columns`
-    that were read, and any `doubts` about their form.
+    gives each category's rows, and `label` is for captions. Answers that were made elsewhere need
+    no `model`, `steps` or `train_accuracy`: they are one checkpoint, of unknown (nan) training fit.
 
     >>> run.pool().predictions.shape
     (2, 2, 4)
     """
 
     label: str  # live or recorded, data, model and size; shown beside every figure
-    model: str
+    model: str = ""
     seeds: tuple[int, ...]
-    steps: tuple[int, ...]
+    steps: tuple[int, ...] = (0,)
     test_size: int
     accuracy: Scores = field(repr=False)  # (seeds, checkpoints)
-    train_accuracy: Scores = field(repr=False)  # (seeds, checkpoints)
+    train_accuracy: Scores = field(default_factory=lambda: np.empty(0), repr=False)
     commands: tuple[str, ...] = field(repr=False)
     answers: tuple[str, ...] = field(repr=False)  # actions joined by spaces
     truth: NDArray[np.int32] = field(repr=False)  # (commands,)
     predictions: NDArray[np.int32] = field(repr=False)  # (seeds, checkpoints, commands)
     categories: Mapping[str, NDArray[np.intp]] = field(default_factory=dict, repr=False)  # of rows
-    columns: tuple[str | None, ...] = field(default=(), repr=False)  # that each file was read from
-    doubts: tuple[str, ...] = field(default=(), repr=False)  # about the form of those files
+
+    def __post_init__(self) -> None:
+        if not np.size(self.train_accuracy):
+            object.__setattr__(self, "train_accuracy", np.full(np.shape(self.accuracy), np.nan))
 
     def take(self, rows: NDArray[np.intp]) -> "Pool":
         """Only the commands at `rows`, with the answers they need, and no categories."""
@@ -77,3 +81,37 @@ class Pool:
         alphabetical = np.argsort(self.commands, kind="stable")
         drawn = np.random.default_rng(0).permutation(len(alphabetical))[:size]
         return self.take(alphabetical[np.sort(drawn)])
+
+
+def by_construction(pool: Pool) -> tuple[str, Groups]:
+    """The commands that use each "construction" of SCAN, or else each common "word"."""
+    try:
+        kind, parts = "construction", [set(_rules(parse(text))) for text in pool.commands]
+    except GrammarError:
+        kind, parts = "word", [set(text.split()) for text in pool.commands]
+    rows = defaultdict(list)
+    for row, names in enumerate(parts):
+        for name in names:
+            rows[name].append(row)
+    common = sorted(rows, key=lambda name: (-len(rows[name]), name))[:MOST_GROUPS]
+    names_in_order = common if kind == "word" else [rule for rule in RULES if rule in rows]
+    return kind, {name: np.array(rows[name]) for name in names_in_order}
+
+
+def by_length(pool: Pool) -> Groups:
+    """The commands by the number of actions in their right answers, in bands of equal width."""
+    lengths = np.array([len(pool.answers[answer].split()) for answer in pool.truth])
+    shortest = int(lengths.min())
+    width = int(lengths.max() - shortest) // MOST_GROUPS + 1
+    lows = shortest + (lengths - shortest) // width * width
+    bands = {}
+    for low in np.unique(lows):
+        name = f"{low}–{low + width - 1}" if width > 1 else str(low)
+        bands[name] = np.flatnonzero(lows == low)
+    return bands
+
+
+def _rules(phrase: Phrase) -> Iterator[str]:
+    yield phrase.rule
+    for part in phrase.parts:
+        yield from _rules(part)

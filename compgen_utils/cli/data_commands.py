@@ -9,8 +9,9 @@ import typer
 
 from compgen_utils.cli.options import AsJson, Force, Regenerate
 from compgen_utils.cli.outputs import write_own
+from compgen_utils.data.example_files import as_text
+from compgen_utils.data.examples import Split
 from compgen_utils.data.fetching import DataFile, cache_folder, data_folder, fetch, find
-from compgen_utils.data.file_format import as_text
 from compgen_utils.data.files import chapters
 from compgen_utils.data.later_splits import LATER_SPLITS, later_files
 from compgen_utils.data.published import DATA_SETS, official_files
@@ -34,9 +35,7 @@ def export(
     loaded = load_split(split, regenerate)
     parts = {"train.txt": loaded.train, "test.txt": loaded.test, "dev.txt": loaded.dev}
     files = {name: as_text(examples) or None for name, examples in parts.items()}
-    named = {example: name for name, group in loaded.categories.items() for example in group}
-    rows = ((*map(" ".join, example), named[example]) for example in loaded.test if named)
-    files["test.tsv"] = "".join("\t".join(row) + "\n" for row in rows).encode() or None
+    files["test.tsv"] = _with_categories(loaded) if loaded.categories else None
     write_own(folder, files, force)
     train, test = len(loaded.train), len(loaded.test)
     if as_json:
@@ -99,8 +98,17 @@ def notebooks(folder: Folder, force: Force = False) -> None:
     print(*(folder / name for name in files), sep="\n")
 
 
+def _with_categories(split: Split) -> bytes:
+    """The test set as TSV, with each example's category in a third column."""
+    category = {example: name for name, group in split.categories.items() for example in group}
+    rows = ((" ".join(x.command), " ".join(x.actions), category[x]) for x in split.test)
+    return "".join("\t".join(row) + "\n" for row in rows).encode()
+
+
 def _files(name: str) -> Sequence[DataFile]:
-    return DATA_SETS.get(name) or (official_files if name in SPLITS else later_files)(name)
+    if name in DATA_SETS:
+        return DATA_SETS[name]
+    return official_files(name) if name in SPLITS else later_files(name)
 
 
 def _source(name: str, present: bool) -> str:

@@ -27,9 +27,8 @@ from compgen_utils.cli.options import (
     TestColumns,
     TestFile,
 )
-from compgen_utils.cli.outputs import check_page
-from compgen_utils.cli.printing import print_summary
-from compgen_utils.data.file_format import read_commands, read_examples, read_split
+from compgen_utils.cli.outputs import check_page, print_summary
+from compgen_utils.data.example_files import read_commands, read_examples, read_split
 from compgen_utils.data.splits import load_split
 from compgen_utils.errors import InputError, InputWarning
 from compgen_utils.seq2seq.families import ALL_MODELS

@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -18,10 +18,9 @@ from compgen_utils.cli.options import (
     TestColumns,
     TestFile,
 )
-from compgen_utils.cli.outputs import check_page
-from compgen_utils.cli.printing import print_summary
+from compgen_utils.cli.outputs import check_page, print_scores
+from compgen_utils.data.example_files import read_categorised
 from compgen_utils.data.examples import Split
-from compgen_utils.data.file_format import read_categorised
 from compgen_utils.data.splits import load_split
 from compgen_utils.errors import InputError, unknown
 
@@ -57,25 +56,24 @@ def score(
         data, name = Split(test.name, (), examples, categories=categories), test.name
     else:
         raise InputError("give either --split or --test")
-    ordered: list[object] = []
+    by_position: list[object] = []
     pool = pool_from_files(
-        data, files, name, columns=columns, drop=drop or (), on_position=ordered.append
+        data, files, name, columns=columns, drop=drop or (), on_position=by_position.append
     )
-    if split and ordered and data.source != "official":
+    if split and by_position and data.source != "official":
         print(
-            f"compgen: {ordered[0]} names no commands, and SCAN's official files are not here, "
+            f"compgen: {by_position[0]} names no commands, and SCAN's official files are not here, "
             f"so its lines are taken in the order of `compgen export {split}`. If they follow "
             "another test file, name it with --test.",
             file=sys.stderr,
         )
-    names = list(map(str, files))
     if html:
         from compgen_utils.display.report import write_report
 
-        write_report(pool, html, names)
+        write_report(pool, html)
     if test and not columns and any(map(test.samefile, files)):
         print(f"compgen: {test} is the test file, and is scored as predictions", file=sys.stderr)
-    print_summary(summarise(pool) | {"files": dict(enumerate(names))}, as_json)
+    print_scores(summarise(pool), as_json)
 
 
 def compare(
@@ -103,8 +101,9 @@ def compare(
         raise unknown("format", style, (*FORMATS, "json"))
     if as_json and style not in ("text", "json"):
         raise InputError(f"give either --json or --format {style}")
-    how: dict[str, Any] = {"columns": columns, "test_columns": test_columns, "drop": drop or ()}
-    table = comparing.compare(folders, split=split, test=test, **how)
+    table = comparing.compare(
+        folders, split=split, test=test, columns=columns, test_columns=test_columns, drop=drop or ()
+    )
     if not as_json and style != "json":
         print(format_comparison(table, style))
         return

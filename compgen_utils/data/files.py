@@ -68,7 +68,7 @@ def make_folder(folder: Path) -> None:
 
 def read_bytes(path: str | Path) -> bytes:
     """The contents of a plain, gzip or xz file, or of the only file in a zip archive."""
-    with _explained(path), _unpacked(Path(path)) as file:
+    with _unpacked(Path(path)) as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 2**20} MB")
@@ -77,15 +77,8 @@ def read_bytes(path: str | Path) -> bytes:
 
 def read_lines(path: str | Path) -> list[str]:
     """The lines of a UTF-8 or UTF-16 file, whichever system ended them."""
-    data = read_bytes(path)
-    encoding = _encoding(data)
-    try:
-        return _lines(data.decode(encoding))
-    except UnicodeDecodeError as error:
-        number = len(_lines(data[: error.start].decode(encoding, "replace")))
-        raise InputError(
-            f"{path}, line {number}: not {encoding.upper()} text; save the file as UTF-8"
-        ) from error
+    with _as_text(path, io.BytesIO(read_bytes(path))) as text:
+        return _checked(text.read(), path, 1).split("\n")
 
 
 def stream_lines(path: str | Path, member: str | None = None) -> Generator[str, None, None]:
@@ -93,40 +86,40 @@ def stream_lines(path: str | Path, member: str | None = None) -> Generator[str, 
 
     `member` names one file in a zip archive of several. Nothing is extracted.
     """
-    with _opened(path, member) as text:
+    with _unpacked(Path(path), member) as file, _as_text(path, file) as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), start=1):
             if len(line) > MAX_LINE:
                 raise InputError(
                     f"{path}, line {number}: longer than the limit of {MAX_LINE:,} characters"
                 )
-            yield _decoded(line, path, number).removesuffix("\n")
+            yield _checked(line, path, number).removesuffix("\n")
 
 
 def stream_text(path: str | Path) -> Generator[str, None, None]:
     """A file's text in pieces of bounded length, however long its lines are."""
-    with _opened(path) as text:
+    with _unpacked(Path(path)) as file, _as_text(path, file) as text:
         number = 1
         while piece := text.read(MAX_LINE):
             if piece.startswith("%PDF-") or _BINARY.search(piece):
                 raise InputError(f"{path}: not a text file; save it as plain text in UTF-8")
-            yield _decoded(piece, path, number)
+            yield _checked(piece, path, number)
             number += piece.count("\n")
 
 
 @contextmanager
-def _opened(path: str | Path, member: str | None = None) -> Iterator[IO[str]]:
-    with _explained(path), _unpacked(Path(path), member) as file:
-        buffered = io.BufferedReader(cast(io.RawIOBase, file), 2**16)
-        encoding = _encoding(buffered.peek(4))
-        errors = "surrogateescape" if encoding == "utf-8" else "strict"
-        with io.TextIOWrapper(buffered, encoding, errors) as text:
-            try:
-                yield text
-            except UnicodeError as error:
-                raise InputError(f"{path}: not UTF-16 text; save the file as UTF-8") from error
+def _as_text(path: str | Path, file: IO[bytes]) -> Iterator[IO[str]]:
+    buffered = io.BufferedReader(cast(io.RawIOBase, file), 2**16)
+    encoding = json.detect_encoding(buffered.peek(4)[:4])  # right for any text that starts in ASCII
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"
+    with io.TextIOWrapper(buffered, encoding, errors) as text:
+        try:
+            yield text
+        except UnicodeError as error:
+            raise InputError(f"{path}: not UTF-16 text; save the file as UTF-8") from error
 
 
-def _decoded(text: str, path: str | Path, first_line: int) -> str:
+def _checked(text: str, path: str | Path, first_line: int) -> str:
+    """`text` less its byte order marks, which joined files have in the middle too."""
     if not text.isascii() and (bad := _UNDECODED.search(text)):
         number = first_line + text.count("\n", 0, bad.start())
         raise InputError(f"{path}, line {number}: not UTF-8 text; save the file as UTF-8")
@@ -148,7 +141,7 @@ def _explained(path: str | Path) -> Iterator[None]:
 @contextmanager
 def _unpacked(path: Path, member: str | None = None) -> Iterator[IO[bytes]]:
     # The first bytes decide, not the name: browsers unpack a download and keep its suffix.
-    with path.open("rb") as file:
+    with _explained(path), path.open("rb") as file:
         start = file.peek(6)
         if start.startswith(b"\x1f\x8b"):
             with gzip.GzipFile(fileobj=file) as stream:
@@ -178,16 +171,6 @@ def _member(path: Path, archive: zipfile.ZipFile, member: str | None) -> str:
     if len(names) != 1:
         raise InputError(f"{path}: the archive holds {len(names)} files; unpack it and name one")
     return names[0]
-
-
-def _encoding(data: bytes) -> str:
-    # JSON's rule holds for any text that begins in ASCII. Byte order marks are removed later.
-    return json.detect_encoding(data[:4]).removesuffix("-sig")
-
-
-def _lines(text: str) -> list[str]:
-    # Files joined end to end have byte order marks in the middle too.
-    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def chapters() -> list[Path]:

@@ -2,9 +2,9 @@
 
 import json
 
+from compgen_utils.data.example_files import read_categorised, read_examples
 from compgen_utils.data.examples import Example, Split
 from compgen_utils.data.fetching import DataFile, fetch
-from compgen_utils.data.file_format import read_categorised, read_examples
 from compgen_utils.data.files import read_bytes
 from compgen_utils.data.published import cogs_files, mcd_files
 

@@ -1,25 +1,174 @@
 """Reading a model's answers to a test set from a file that some other program wrote."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from compgen_utils.data import layouts, tables
-from compgen_utils.data.columns import find_columns, is_plain
+from compgen_utils.data import tables
+from compgen_utils.data.example_files import MAX_TOKENS, composed, is_scan, scan_rows
+from compgen_utils.data.examples import Example
 from compgen_utils.data.files import read_lines
-from compgen_utils.data.layouts import Lines, Row
-from compgen_utils.data.prediction_tables import choose_columns, find_table, passed_over
-from compgen_utils.data.reference import Reference
-from compgen_utils.data.tables import Column, LineError
+from compgen_utils.data.rows import LineError, Row, located, shortened
+from compgen_utils.data.tables import Column, Table, role
 from compgen_utils.errors import InputError
+
+_USAGE = "--columns [COMMAND,]ANSWER"
+_NUMBER = re.compile(r"\s*([-+]?[\d.]+(e[-+]?\d+)?|true|false|nan)?\s*", re.IGNORECASE)
+_RUN_NAMES = ("model", "system", "run", "split")  # constant columns that need no warning
+Answer = tuple[int, str]  # with its line's number
+
+_SCAN_ACTIONS = {
+    name: action
+    for action in ("WALK", "LOOK", "RUN", "JUMP", "TURN_LEFT", "TURN_RIGHT")
+    for name in (action, f"I_{action}")
+} | {"LTURN": "TURN_LEFT", "RTURN": "TURN_RIGHT"}
+_SAMPLE = 1000  # answers of a file that are searched for stray tokens
+_MANY = 0.2  # of a file's answers
+
+
+class Reference:
+    """Commands and answers as plain text. SCAN's actions may have any of their usual spellings.
+
+    Each token in `drop` is taken out of the answers; a mark such as "</s>" also where it is
+    joined to a word.
+    """
+
+    def __init__(self, test: Sequence[Example], drop: Sequence[str] = ()) -> None:
+        self.actions = {action for example in test for action in example.actions}
+        ours = {_SCAN_ACTIONS.get(action.upper()): action for action in self.actions}
+        is_scan = None not in ours and len(ours) == len(self.actions)
+        self._spelling = {
+            name: ours.get(action, f"I_{action}")
+            for name, action in _SCAN_ACTIONS.items()
+            if is_scan
+        }
+        texts = [" ".join(example.command) for example in test]
+        caseless = is_scan and len({*map(str.lower, texts)}) == len({*texts})
+        self._fold: Callable[[str], str] = str.lower if caseless else str
+        self.commands = list(map(self._fold, texts))
+        self.answers = [" ".join(example.actions) for example in test]
+        self.right = dict(zip(self.commands, self.answers, strict=True))
+        self._distinct = set(self.answers)
+        self._longest = max([MAX_TOKENS, *(len(example.actions) for example in test)])
+        drop = [drop] if isinstance(drop, str) else drop
+        for token in drop:
+            if not token.strip() or token.strip() in self.actions:
+                raise InputError(f"cannot drop {token!r}: it is empty, or right answers hold it")
+        patterns = [
+            rf"(?<!\S){x}(?!\S)" if re.fullmatch(r"\w+", x) else re.escape(x)
+            for x in sorted(drop, key=len, reverse=True)
+        ]
+        self._dropped = re.compile("|".join(patterns)) if patterns else None
+
+    def command(self, text: str) -> str:
+        return text if text in self.right else self._fold(" ".join(composed(text).split()))
+
+    def is_command(self, text: str) -> bool:
+        return self.command(text) in self.right
+
+    def answer(self, text: str) -> str:
+        """The answer with single spaces. One that ran away is cut where it is surely wrong."""
+        if self._dropped:
+            text = self._dropped.sub("", text)
+        if text in self._distinct:
+            return text
+        plain = text.isascii() and text.isprintable() and len(text) < 2 * self._longest
+        if plain and not self._spelling and "  " not in text:  # most are, and need no splitting
+            return text.strip()
+        tokens = text.split(maxsplit=self._longest + 1)[: self._longest + 1]
+        if not self.actions.issuperset(tokens):
+            spelled = composed(" ".join(tokens)).split()
+            tokens = [self._spelling.get(token.upper(), token) for token in spelled]
+        return " ".join(tokens)
+
+    def has_actions(self, text: str) -> bool:
+        """Whether the text holds any token of a right answer."""
+        return not self.actions.isdisjoint(self.answer(text).split())
+
+    def warnings(self, answers: Sequence[str], lines: Sequence[int]) -> dict[str, str]:
+        """Signs that a file's form, and not its model, made answers wrong: a message by kind."""
+        wrong = [row for row, answer in enumerate(answers) if answer != self.answers[row]]
+        found = {"tokens": self._stray_tokens(answers, lines)}
+        if len(wrong) == len(answers) and not found["tokens"]:
+            found["longer"] = self._run_on(answers, lines)
+        found["order"] = self._out_of_order(answers, lines, wrong)
+        return {kind: message for kind, message in found.items() if message}
+
+    def _stray_tokens(self, answers: Sequence[str], lines: Sequence[int]) -> str | None:
+        sample = range(0, len(answers), math.ceil(len(answers) / _SAMPLE))
+        strays, rows = Counter[str](), []
+        for row in sample:
+            if not self.actions.issuperset(tokens := answers[row].split()):
+                strays.update(token for token in dict.fromkeys(tokens) if token not in self.actions)
+                rows.append(row)
+        if len(rows) < _MANY * len(sample):
+            return None
+        among = f"{len(sample):,} sampled" if len(sample) < len(answers) else f"{len(sample):,}"
+        shown = ", ".join(f"{shortened(x, 30)!r} ({n:,})" for x, n in strays.most_common(5))
+        return (
+            f"{len(rows):,} of {among} answers hold tokens that no right answer has, most "
+            f"often {shown}; line {lines[rows[0]]} gives {shortened(answers[rows[0]])!r}. They "
+            "count as wrong. --drop TOKEN removes one ('@@ ' with its space joins subwords), "
+            "and --columns picks a column (drop= and columns= in Python)"
+        )
+
+    def _run_on(self, answers: Sequence[str], lines: Sequence[int]) -> str | None:
+        rows = [
+            row for row, right in enumerate(self.answers) if answers[row].startswith(f"{right} ")
+        ]
+        if len(rows) < _MANY * len(answers):
+            return None
+        return (
+            f"no answer is right, yet {len(rows):,} begin with the right one, as on line "
+            f"{lines[rows[0]]}. If they hold several answers or columns, keep the model's "
+            "first, or pick it with --columns"
+        )
+
+    def _out_of_order(
+        self, answers: Sequence[str], lines: Sequence[int], wrong: list[int]
+    ) -> str | None:
+        missed = Counter(self.answers[row] for row in wrong)
+        misplaced = missed & Counter(answers[row] for row in wrong)
+        moved = [row for row in wrong if answers[row] in misplaced]
+        if misplaced.total() < max(2, len(answers) / 20):
+            return None
+        is_shuffle = len({answers[row] for row in moved}) >= 0.9 * len(wrong)
+        if not is_shuffle and self._are_near_misses(answers, moved):
+            return None
+        other = next(row for row in wrong if self.answers[row] == answers[moved[0]])
+        return (
+            f"{misplaced.total():,} of {len(answers):,} answers are right for another row than "
+            f"their own, as line {lines[moved[0]]} is for {shortened(self.commands[other])!r}. "
+            "They count as wrong. If the order is not the test file's, restore it, or give each "
+            "answer with its command"
+        )
+
+    def _are_near_misses(self, answers: Sequence[str], moved: list[int]) -> bool:
+        """Whether answers are nearer to their own rows than to others, as a model's errors are."""
+        rows = moved[:: len(moved) // 200 + 1]
+        given = [_bigrams(answers[row]) for row in rows]
+        right = [_bigrams(self.answers[row]) for row in rows]
+
+        def overlap(shift: int) -> float:
+            pairs = zip(given, right[shift:] + right[:shift], strict=True)
+            return sum(len(a & b) / len(a | b) for a, b in pairs)
+
+        return overlap(0) > 1.5 * overlap(len(rows) // 2)
+
+
+def _bigrams(answer: str) -> set[tuple[str, str]]:
+    tokens = answer.split()
+    return set(zip(["", *tokens], [*tokens, ""], strict=True))
 
 
 class Answers(NamedTuple):
     texts: list[str]  # one for each test example
     by_position: bool  # the file named no commands, so its order mattered
     column: str | None  # the one that was read, if the file has several
-    doubts: dict[str, str]  # see `Reference.doubts`
+    warnings: dict[str, str]  # by their kind
 
 
 def read_answers(path: str | Path, reference: Reference, columns: Sequence[Column] = ()) -> Answers:
@@ -28,117 +177,192 @@ def read_answers(path: str | Path, reference: Reference, columns: Sequence[Colum
     The right answers decide how names are spelled and which column is refused, and never which
     answer goes where.
     """
-    file = Lines(path, read_lines(path))
-    with tables.located(path, file.lines):
-        found, column, rivals = _rows(file, reference, columns)
-        by_position = not found or any(row.command is None for row in found)
-        cleaned = [_cleaned(row, reference) for row in found]
-        rows = (_by_position if by_position else _by_command)(file, cleaned, reference)
-    texts = [row.answer for row in rows]
-    doubts = dict(reference.doubts(texts, [row.line for row in rows]))
+    lines = read_lines(path)
+    with located(path, lines):
+        if is_scan(lines):
+            answers = _by_command(path, list(scan_rows(lines)), reference)
+            return _checked(answers, reference, by_position=False)
+        table = _read_table(path, lines, reference, columns)
+        command, answer, rivals = _choose_columns(table, reference, columns)
+        if answer == table.width - 1 and table.separator:
+            for _, cells in table.rows:
+                if cells and len(cells) == answer:  # an editor took an empty answer's tab
+                    cells.append("")
+        if command is None:
+            answers = _by_position(path, table, answer, reference)
+        else:
+            answers = _by_command(path, list(table.select([command, answer])), reference)
+    column = table.names[answer] if table.names else str(answer + 1)
+    found = _checked(answers, reference, command is None, column if table.width > 1 else None)
     if rivals:
-        doubts["columns"] = (
+        found.warnings["columns"] = (
             f"the column {column!r} was scored. If that holds the right answers, and the model's "
             f"are in {tables.listed(rivals)}, say so with --columns"
         )
-    return Answers(texts, by_position, column, doubts)
-
-
-def _rows(
-    file: Lines, reference: Reference, columns: Sequence[Column]
-) -> tuple[list[Row], str | None, list[str]]:
-    """The rows, the name of their answers' column, and those of others that may hold answers."""
-    layout, wanted = layouts.marked_layout(file), len(reference.commands)
-    if layout == "scan":
-        return list(layouts.scan_rows(file)), None, []
-    if layout:
-        table = layouts.json_table(file, predicted=True, single=wanted == 1)
-    elif found := find_table(file, reference, columns):
-        table = found
-    else:
-        return _one_a_line(file, reference, columns), None, []
-    if not table.rows:
-        return [], None, []
-    command, answer = choose_columns(table, reference, columns)
-    rows = list(table.pick(command, answer, predicted=True))
-    if command is None and table.is_json and len(rows) != wanted:  # a blank line keeps its place
-        given = {row.line: row for row in rows}
-        if len(given) == len(rows) == len(list(file.filled())):
-            rows = [given.get(at, Row(at, None, "")) for at in range(1, len(_ended(file)) + 1)]
-    elif command is None and not table.names and len(rows) == wanted + 1:
-        rows = rows[not reference.acts(rows[0].answer) :]  # a header, whatever its names
-    rivals = [] if columns else passed_over(table, command, answer)
-    return rows, table.name(answer) if table.width > 1 else None, rivals
-
-
-def _cleaned(row: Row, reference: Reference) -> Row:
-    command = row.command and reference.command(row.command)
-    return Row(row.line, command, reference.answer(row.answer))
-
-
-def _ended(file: Lines) -> Sequence[str]:
-    """The lines, without the nothing that follows the last line's end."""
-    return file.lines if file.lines[-1] else file.lines[:-1]
-
-
-def _one_a_line(file: Lines, reference: Reference, columns: Sequence[Column]) -> list[Row]:
-    is_csv = "csv" in file.suffixes
-    quoted = is_csv or all(line.lstrip().startswith('"') for line in file.head())
-    found: list[Row] = []
-    for number, line in enumerate(_ended(file), start=1):
-        last = found[-1].answer if found and is_csv else ""
-        if last.startswith('"') and last.count('"') % 2:
-            found[-1] = found[-1]._replace(answer=f"{last} {line}")  # a cell of several lines
-        else:
-            found.append(Row(number, None, line))
-    if quoted:
-        found = [row._replace(answer=tables.unquoted(row.answer, True)) for row in found]
-    asked = [str(column).strip().lower() for column in columns if str(column) != "1"]
-    surplus = _filled(found) - len(reference.commands)
-    for at, name in enumerate(row.answer.strip() for row in found[: tables.HEADER_WITHIN]):
-        if [name.lower()] == asked:
-            return found[at + 1 :]
-        if not asked and re.fullmatch(r"[\w.-]+( [\w.-]+)?", name) and not reference.acts(name):
-            named = find_columns([name], predicted=True)[1] is not None
-            # Below a title, only the count tells a header from a model's chatter.
-            if (named or surplus == 1) if at == 0 else (is_plain(name) and surplus == at + 1):
-                return found[at + 1 :]
-    if asked:
-        raise InputError(f"{file.path}: has one answer a line, and no column {columns[-1]!r}")
     return found
 
 
-def _filled(found: list[Row]) -> int:
-    """How many rows there are, without the blank ones at the end."""
-    return next((at for at in range(len(found), 0, -1) if found[at - 1].answer.strip()), 0)
+def _checked(
+    answers: list[Answer], reference: Reference, by_position: bool, column: str | None = None
+) -> Answers:
+    texts = [text for _, text in answers]
+    warnings = reference.warnings(texts, [number for number, _ in answers])
+    return Answers(texts, by_position, column, warnings)
 
 
-def _by_position(file: Lines, found: list[Row], reference: Reference) -> list[Row]:
+def _read_table(
+    path: str | Path, lines: list[str], reference: Reference, columns: Sequence[Column]
+) -> Table:
+    def is_command(cell: str) -> bool:  # in lower case "jump" is an answer too, so it is no sign
+        is_answer = reference.actions.issuperset(reference.answer(cell).split())
+        return reference.is_command(cell) and not is_answer
+
+    def is_table(separator: str, rows: list[list[str]]) -> bool:
+        wide = [cells for cells in rows if len(cells) > 1]
+        if any(is_command(cell) for cells in wide for cell in cells):
+            return True
+        promised = columns or {"\t": ".tsv", ",": ".csv"}.get(separator) in tables.suffixes(path)
+        return bool(promised) and wide == rows
+
+    ended = lines if lines[-1] else lines[:-1]  # nothing follows the last line's end
+    table = tables.read_table(path, ended, columns, is_table=is_table)
+    rows = table.rows = list(table.rows)
+    if table.separator is None and not table.names and not columns:
+        # ["I_RUN", "I_RUN"] is an answer's tokens, and no row of two columns.
+        cells = [cell for _, each in rows if len(each) > 1 for cell in each]
+        if not any(cell is None or " " in cell or is_command(cell) for cell in cells):
+            table.rows = [(n, [" ".join(each)] if len(each) > 1 else each) for n, each in rows]
+            table.width = 1
+    elif table.separator is not None and table.names and not columns:
+        is_answer = table.width == 1 and reference.has_actions(table.names[0])
+        if is_answer or any(map(reference.is_command, table.names)):  # the test set knows better
+            table.names, table.rows = [], [table.first, *rows]
+    return table
+
+
+def _choose_columns(
+    table: Table, reference: Reference, columns: Sequence[Column]
+) -> tuple[int | None, int, list[str]]:
+    """The places of the commands, if any, and of the answers; and the names of rival answers."""
+    given = table.places(columns, _USAGE)
+    if len(given) == 2:
+        return given[0], given[1], []
+    if table.width < 2:
+        if table.names and not given and role(table.names[0]) == "reference":
+            _choose_answers(table, reference, None)  # which refuses a copy of the right answers
+        return None, 0, []
+    roles = list(map(role, table.names)) or [None] * table.width
+    found = []
+    for at, kind in enumerate(roles):
+        if at not in given and kind not in ("answer", "reference", "prediction"):
+            cells = table.column(at)
+            if 2 * sum(map(reference.is_command, cells)) > len(cells):
+                found.append(at)
+    named = [at for at, kind in enumerate(roles) if kind == "command"]
+    if given:
+        return next(iter(found), None), given[0], []
+    if not table.names and table.width == 2:
+        return (1, 0, []) if found == [1] else (0, 1, [])
+    command = next(iter(found + named), None)
+    return command, *_choose_answers(table, reference, command)
+
+
+def _choose_answers(
+    table: Table, reference: Reference, command: int | None
+) -> tuple[int, list[str]]:
+    """The one column that can be the model's, and the names of others that are passed over."""
+    roles = {at: role(name) for at, name in enumerate(table.names) if at != command}
+    cells = {at: table.column(at) for at in roles}
+    right_answers = reference.answers
+    if command is not None:
+        right_answers = [
+            reference.right.get(reference.command(x), "") for x in table.column(command)
+        ]
+
+    def is_right(at: int) -> bool:  # on all its rows, or all but a few as a copy might be
+        pairs = zip(map(reference.answer, cells[at]), right_answers, strict=False)
+        return sum(given == right for given, right in pairs) >= 0.9 * len(cells[at])
+
+    # Each of these is a set of columns.
+    has_actions = {at for at in roles if any(map(reference.has_actions, cells[at]))}
+    numbers = {at for at in roles if any(cells[at]) and all(map(_NUMBER.fullmatch, cells[at]))}
+    constant = {at for at in roles if len(cells[at]) > 1 and len(set(cells[at])) == 1}
+    varied_text = set(roles) - numbers - constant
+    for at, kind in list(roles.items()):
+        is_aside = kind == "bookkeeping" or table.names[at].lower() == "category"
+        if is_aside and at not in has_actions - numbers:
+            del roles[at]
+
+    def having(*kinds: str | None) -> set[int]:
+        return {at for at, kind in roles.items() if kind in kinds}
+
+    if named := having("prediction") - (numbers - has_actions):  # a second model may stand beside
+        likely = named | {at for at in having(None) & has_actions if not is_right(at)}
+    else:
+        by_contents = (set(roles) - having("reference")) & has_actions
+        by_name = having("answer") & varied_text
+        likely = (by_contents | by_name) or set(roles)
+    if len(likely) != 1:
+        raise table.refusal("cannot tell which column holds the model's answers", _USAGE)
+    (at,) = likely
+    name, others = table.names[at], set(roles) - likely
+    if at in constant - has_actions and cells[at][0].strip():
+        raise table.refusal(f"{name!r} is the same in every row, as a model's name is", _USAGE)
+    if named:
+        return at, []
+    # A column that is right is a very good model, or the reference beside a very poor one.
+    if is_right(at) and (roles[at] == "reference" or not all(map(is_right, others))):
+        raise table.refusal(f"{name!r} may hold the right answers, not the model's", _USAGE)
+    unknown = {other for other in having(None) if table.names[other].lower() not in _RUN_NAMES}
+    rivals = ((unknown - numbers) | (others & varied_text)) - having("reference") - likely
+    return at, [table.names[rival] for rival in sorted(rivals)]
+
+
+def _by_position(path: str | Path, table: Table, at: int, reference: Reference) -> list[Answer]:
+    """A blank line is an empty answer. Only surplus ones at the end are dropped."""
     wanted = len(reference.commands)
-    if len(found) < wanted or _filled(found) > wanted:
-        count = len(found) if len(found) < wanted else _filled(found)
+    is_plain = table.separator == ""
+    if is_plain:
+        found = [(number, cells[0] if cells else "") for number, cells in table.rows]
+    else:
+        found = [(number, text) for number, (text,) in table.select([at])]
+        if len(found) != wanted:  # in a table, blank lines may only space out the rows
+            found = sorted(found + [(number, "") for number, cells in table.rows if not cells])
+    while len(found) > wanted and not found[-1][1].strip():
+        found.pop()
+    surplus = len(found) - wanted
+    if is_plain and not table.names and 0 < surplus <= tables.HEADER_WITHIN:
+        # Only the count tells a header in other words, or below a title, from a model's chatter.
+        name = found[surplus - 1][1].strip()
+        is_name = role(name) or (surplus == 1 and re.fullmatch(r"[\w.-]+( [\w.-]+)?", name))
+        if name and is_name and not reference.has_actions(name):
+            found = found[surplus:]
+    if len(found) != wanted:
         raise InputError(
-            f"{file.path}: {count} lines of answers for {wanted} test commands; write one answer "
-            "a line in the test file's order, or give each answer with its command"
+            f"{path}: {len(found)} lines of answers for {wanted} test commands; write one answer "
+            "a line in the test file's order, or give each answer with its command. If the file "
+            "has a header, give its names with --columns"
         )
-    return found[:wanted]
+    return [(number, reference.answer(text)) for number, text in found]
 
 
-def _by_command(file: Lines, found: list[Row], reference: Reference) -> list[Row]:
-    given: dict[str, Row] = {}
-    for row in found:
-        command = row.command or ""
+def _by_command(path: str | Path, rows: list[Row], reference: Reference) -> list[Answer]:
+    given: dict[str, Answer] = {}
+    for number, cells in rows:
+        command, answer = reference.command(cells[0]), reference.answer(cells[1])
         if command not in reference.right:
-            foreign = not reference.words & {*command.split()}
-            if row is found[0] and foreign and not reference.acts(row.answer):
-                continue  # a header, whatever it calls the columns
-            remedy = "; to go by the rows' order, give --columns the answers' column alone"
             problem = f"the command {command[:200]!r} is not in the test set"
-            raise LineError(row.line, problem + remedy * (not given))
-        if (first := given.setdefault(command, row)).answer != row.answer:
-            problem = f"the command {command[:200]!r} has another answer on line {first.line}"
-            raise LineError(row.line, problem)
+            if not given:
+                problem += (
+                    ". If this is a header, give its names with --columns; to go by the rows' "
+                    "order, give --columns the answers' column alone"
+                )
+            raise LineError(number, problem)
+        first_line, first_answer = given.setdefault(command, (number, answer))
+        if first_answer != answer:
+            problem = f"the command {command[:200]!r} has another answer on line {first_line}"
+            raise LineError(number, problem)
     if missing := [command for command in reference.right if command not in given]:
-        more = f", nor for {len(missing) - 1} more" * (len(missing) > 1)
-        raise InputError(f"{file.path}: no answer for the test command {missing[0][:200]!r}{more}")
+        more = f", nor for {len(missing) - 1} more" if len(missing) > 1 else ""
+        raise InputError(f"{path}: no answer for the test command {missing[0][:200]!r}{more}")
     return [given[command] for command in reference.commands]

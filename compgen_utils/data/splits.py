@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from compgen_utils.data import derived
+from compgen_utils.data.example_files import read_examples
 from compgen_utils.data.examples import Example, Split
 from compgen_utils.data.fetching import DataUnavailableError, fetch
-from compgen_utils.data.file_format import read_examples
 from compgen_utils.data.grammar import all_examples
 from compgen_utils.data.holdouts import Predicate, contains, hold_out
 from compgen_utils.data.later_splits import LATER_SPLITS, load_later

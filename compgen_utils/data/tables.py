@@ -1,146 +1,80 @@
-"""The one reader of tables: delimited text with or without a title, JSON Lines, a JSON array.
+"""The one reader of tables: text with separators, JSON Lines, or a JSON array.
 
-It knows no column's meaning. Everything here takes numbered lines, so a file may be streamed.
+`read_table` gives rows of text, and the columns' names if the file has any. `_is_header` is the
+rule that tells a header from a row. Which columns to use is left to the caller.
 """
 
-import csv
-import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from pathlib import Path
+from statistics import mode
+from typing import NamedTuple
 
-from compgen_utils.data.files import MAX_BYTES
+from compgen_utils.data.rows import (
+    SAMPLE,
+    Line,
+    LineError,
+    Row,
+    json_rows,
+    readable_rows,
+    shortened,
+    split_rows,
+)
 from compgen_utils.errors import InputError
 
-DELIMITERS = "\t,;|"
 HEADER_WITHIN = 20  # lines that are not blank
-Numbered = Iterable[tuple[int, str]]
 Column = str | int  # a name, a nested key such as "translation.src", or a position from 1
 Columns = str | Sequence[Column] | None
+Role = Callable[[str], str | None]  # what a column of this name holds, if the name is known
+IsTable = Callable[[str, list[list[str]]], bool]
 
-_QUOTED = re.compile(r'\s*"((?:[^"]|"")*)"\s*')
-_SEPARATOR_LINE = re.compile(r'\s*"?sep=(.)"?[\s,;]*', re.IGNORECASE)  # Excel's
-_BETWEEN_ITEMS = re.compile(r"\s*[\[,]\s*")
+_SEPARATORS = "\t,;|"
+_SEP_LINE = re.compile(r'\s*"?sep=(.)"?[\s,;]*', re.IGNORECASE)  # Excel's
+_JSON_START = re.compile(r'[\[\s]*\{\s*"[^"]*"\s*:|\s*\[[\[\s]*"')
 
-
-class Number(str):
-    """A number in JSON, as it was written."""
-
-
-_JSON = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=lambda _: None)
-
-
-class LineError(InputError):
-    """A line's number and what is wrong with it. `located` adds the file."""
-
-
-class Header(NamedTuple):
-    line: int
-    delimiter: str
-    names: list[str]
-
-
-@contextmanager
-def located(path: object, lines: Sequence[str] = ()) -> Iterator[None]:
-    """Name the file in any `LineError`, and quote the line if `lines` are at hand."""
-    try:
-        yield
-    except LineError as error:
-        number, cause = error.args
-        shown = f", in {shortened(lines[number - 1])!r}" if lines else ""
-        raise InputError(f"{path}, line {number}: {cause}{shown}") from None
+# The first line that has one of a name's words decides, so `target_text` is a reference.
+_ROLES = [
+    ("bookkeeping", "id index idx unnamed length len score probability lang seed epoch loss"),
+    ("prediction", "prediction predicted predict pred hypothesis hypotheses hyp hypo"),
+    ("prediction", "generated generation"),
+    ("category", "category categories type case group kind subset"),
+    ("reference", "target tgt trg label reference ref gold truth true expected"),
+    ("answer", "action output out answer completion response y"),
+    ("command", "command input in source src question prompt query queries instruction x"),
+    ("prediction", "decoded"),
+    ("answer", "translation sequence"),
+    ("command", "text sentence utterance"),
+]
+_NAME_WORDS = {word for _, words in _ROLES for word in words.split()}
+_NAME_WORDS |= {"model", "system", "ground", "raw", "correct"}
 
 
-def shortened(text: str, length: int = 60) -> str:
-    return text if len(text) <= length else text[: length - 3] + "..."
+def role(name: str) -> str | None:
+    """What a column of examples or predictions holds, going by its name: a role in `_ROLES`."""
+    if not name.strip():
+        return "bookkeeping"  # pandas gives its index no name
+    if not re.fullmatch(r"[\w .:/-]{1,200}", name):
+        return None
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)  # camelCase
+    spelled = re.findall(r"[^\W\d_]+", spaced.lower())
+    words = {word if word in _NAME_WORDS else word.removesuffix("s") for word in spelled}
+    if len(name.split()) > 1 and words - _NAME_WORDS:
+        return None  # "go in" is likelier an example than a name
+    found = next((kind for kind, known in _ROLES if words.intersection(known.split())), None)
+    if found == "answer" and words & {"model", "system"}:
+        return "prediction"
+    return "reference" if found == "answer" and "correct" in words else found
 
 
 def listed(names: Iterable[str]) -> str:
-    return shortened(", ".join(repr(shortened(name, 40)) for name in names), 400)
+    return shortened(", ".join(repr(shortened(name, 60)) for name in names), 600)
 
 
-def filled(lines: Numbered) -> Iterator[tuple[int, str]]:
-    return (each for each in lines if each[1].strip())
-
-
-def stated_delimiter(line: str) -> str | None:
-    """The delimiter that a line such as `sep=;` gives."""
-    return match[1] if (match := _SEPARATOR_LINE.fullmatch(line)) else None
-
-
-def is_quoted(cell: str) -> bool:
-    return bool(_QUOTED.fullmatch(cell))
-
-
-def unquoted(cell: str, always: bool) -> str:
-    """A cell without CSV's quotation marks: `always`, or only if it doubles its inner ones."""
-    match = _QUOTED.fullmatch(cell) if '"' in cell else None
-    return match[1].replace('""', '"') if match and (always or '""' in match[1]) else cell
-
-
-def delimited(
-    lines: Numbered, delimiter: str, *, quoted: bool | None = None, strict: bool = False
-) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, with the number of its first line.
-
-    Most writers of TSV quote nothing, so there a quotation mark is text unless `quoted`. Where
-    that is None, a cell is unquoted if it doubles its inner marks as spreadsheets do.
-    """
-    if delimiter == "\t":
-        for number, line in filled(lines):
-            row = line.split("\t")
-            if quoted is not False and '"' in line:
-                row = [unquoted(cell, bool(quoted)) for cell in row]
-            yield number, row
-        return
-    pending: list[int] = []  # the numbers of the lines of the row being read
-
-    def text() -> Iterator[str]:
-        for number, line in lines:
-            pending.append(number)
-            yield line.strip() + "\n"
-        if pending:
-            raise csv.Error("it is never closed")
-
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))  # an answer may run away
-    try:
-        for row in csv.reader(text(), delimiter=delimiter, skipinitialspace=True, strict=strict):
-            if any(cell.strip() for cell in row):
-                yield pending[0], row
-            pending.clear()
-    except csv.Error as error:
-        cause = f"a quotation mark is unclosed or misplaced ({error})"
-        raise LineError(pending[0], cause) from None
-
-
-def possible_headers(lines: Numbered, delimiters: str = DELIMITERS) -> Iterator[Header]:
-    """Each of the first lines, as each delimiter would split it into names."""
-    for number, line in islice(filled(lines), HEADER_WITHIN):
-        for delimiter in delimiters:
-            names = line.split(delimiter)
-            if delimiter != "\t" and '"' in line:
-                names = next(csv.reader([line[:10_000]], delimiter=delimiter))
-            yield Header(number, delimiter, [name.strip().strip('"') for name in names])
-
-
-def place(column: Column, names: Sequence[str], width: int) -> int | None:
-    """Where the column is that a user names, if anywhere. Its letter case counts only in a tie."""
-    wanted = str(column).strip()
-    if isinstance(column, str):
-        for fold in (str, str.lower):
-            found = [at for at, name in enumerate(names) if fold(name.strip()) == fold(wanted)]
-            if found:
-                return found[0] if len(found) == 1 else None
-    return int(wanted) - 1 if wanted.isdecimal() and 1 <= int(wanted[:9]) <= width else None
-
-
-def check_positions(number: int, first_row: Sequence[object]) -> None:
-    """Refuse positions beside pandas' default header, which would put each one off by one."""
-    if len(first_row) > 1 and [*first_row] == [*map(str, range(len(first_row)))]:
-        problem = "this line numbers the columns from 0, and positions count from 1"
-        raise LineError(number, f"{problem}; delete it, or give the columns names")
+def suffixes(path: str | Path) -> set[str]:
+    return {suffix.lower() for suffix in Path(path).suffixes}
 
 
 def column_list(columns: Columns, least: int, most: int) -> list[Column]:
@@ -149,77 +83,262 @@ def column_list(columns: Columns, least: int, most: int) -> list[Column]:
         return []
     given = [columns] if isinstance(columns, int) else columns
     parts = list[Column](given.split(",") if isinstance(given, str) else given)
-    if not least <= len(parts) <= most or len({*parts}) < len(parts):
+    if not least <= len(parts) <= most or len(set(parts)) < len(parts):
         count = f"{least} to {most}" if least < most else least
         raise InputError(f"name {count} different columns, not {columns!r}")
     return parts
 
 
-def json_values(
-    lines: Numbered, is_row: Callable[[list[Any]], bool] = lambda _: False
-) -> Iterator[tuple[int, Any]]:
-    """Each line's value, or each item of a file that is one array. Numbers stay text.
+@dataclass
+class Table:
+    """A file's rows. They are read on demand, so a caller that needs them twice lists them."""
 
-    Objects come flat, with nested keys joined by dots. `is_row` says whether a file's only line,
-    if that is a list, is one row and not all of them.
+    names: list[str]  # empty if the file gives none
+    rows: Iterable[Row]
+    first: Row  # the header, or else the first row that is not blank
+    width: int
+    separator: str | None  # "" for one column of text, and None for JSON
+
+    def column(self, at: int) -> list[str]:
+        """A column's cells, with "" for any that is missing or is not text."""
+        return [(cells[at] or "") if at < len(cells) else "" for _, cells in self.rows if cells]
+
+    def refusal(self, problem: str, option: str) -> LineError:
+        """The error that lists the columns, and says that `option` picks them."""
+        number, cells = self.first
+        shown = self.names or [f"{at}: {cell}" for at, cell in enumerate(cells, start=1)]
+        kind = "keys" if self.names and self.separator is None else "columns"
+        remedy = f"Name them, or give their positions, with {option}"
+        if option.startswith("--"):
+            remedy += " (columns= in Python)"
+        if self.names and self.separator:
+            remedy += "; if this line is no header, give positions"
+        return LineError(number, f"{problem}; the {kind} are {listed(shown)}. {remedy}")
+
+    def places(self, columns: Sequence[Column], option: str) -> list[int]:
+        """Where the columns are that a user named."""
+        number, cells = self.first
+        if columns and not self.names and cells[1:] and cells == list(map(str, range(len(cells)))):
+            problem = "this line numbers the columns from 0, and positions count from 1"
+            raise LineError(number, f"{problem}; delete it, or give the columns names")
+        found = []
+        for column in columns:
+            at = _place(column, self.names, self.width)
+            if at is None or at in found:
+                raise self.refusal(f"{column!r} is not one of the columns, or is several", option)
+            found.append(at)
+        return found
+
+    def select(self, places: Sequence[int]) -> Iterator[Row]:
+        """These columns of each row that is not blank.
+
+        A row of another width is refused, since its cells may have moved.
+        """
+        for number, cells in self.rows:
+            if not cells:
+                continue
+            if len(cells) < self.width or any(
+                cell is None or cell.strip() for cell in cells[self.width :]
+            ):
+                problem = f"expected {self.width} columns but found {len(cells)}"
+                if len(cells) > self.width and self.separator in (",", ";", "|"):
+                    problem += f"; quote any cell that holds {self.separator!r}"
+                raise LineError(number, problem)
+            chosen = [cells[at] for at in places]
+            if None in chosen:
+                at = places[chosen.index(None)]
+                name = f"the key {self.names[at]!r} is missing, or" if self.names else "a cell"
+                raise LineError(number, f"{name} is not text or a list of tokens")
+            yield number, chosen
+
+
+def _place(column: Column, names: Sequence[str], width: int) -> int | None:
+    """Where a column is, if anywhere. The letter case of its name counts only in a tie."""
+    wanted = str(column).strip()
+    if isinstance(column, str):
+        exact = [at for at, name in enumerate(names) if name == wanted]
+        if found := exact or [
+            at for at, name in enumerate(names) if name.lower() == wanted.lower()
+        ]:
+            return found[0] if len(found) == 1 else None
+    return int(wanted) - 1 if wanted.isdecimal() and 1 <= int(wanted[:9]) <= width else None
+
+
+class _Header(NamedTuple):
+    line: int
+    separator: str
+    names: list[str]
+
+
+def read_table(
+    path: str | Path,
+    lines: Iterable[str],
+    columns: Sequence[Column] = (),
+    *,
+    role: Role = role,
+    is_table: IsTable | None = None,
+) -> Table:
+    """The table in the `lines` of the file at `path`. They may be streamed.
+
+    A line that has the names in a user's `columns` is the header, and `role` knows the usual
+    names. Give `is_table` if the file may have one value a line, commas and all. It is called
+    with a separator and the first rows, and says whether those are columns.
     """
-    rest = iter(lines)
-    start = list(islice(filled(rest), 2))
-    if start and start[0][1].lstrip().startswith("["):
-        try:
-            first = _parsed(*start[0])
-        except LineError:
-            first = None
-        if first is None or (len(start) == 1 and isinstance(first, list) and not is_row(first)):
-            yield from _array(chain(start, rest))
-            return
-    for number, line in chain(start, filled(rest)):
-        yield number, _parsed(number, line)
+    rest = enumerate(lines, start=1)
+    start = list(islice(rest, SAMPLE))
+    head = [line for line in start if line[1].strip()][:HEADER_WITHIN]
+    kinds = suffixes(path)
+    looks_like_json = _JSON_START.match("".join(text for _, text in head[:3]))
+    if kinds & {".json", ".jsonl", ".ndjson"} or (looks_like_json and not kinds & {".csv", ".tsv"}):
+        names, first, rows = json_rows(chain(start, rest), in_pairs=is_table is None)
+        return Table(names, rows, first, len(first[1]), None)
+
+    separators = _SEPARATORS
+    if head and (stated := _SEP_LINE.fullmatch(head[0][1])):
+        separators, start, head = stated[1], start[head[0][0] :], head[1:]
+    header = _find_header(start, head, separators, columns, role)
+    if header:
+        separator = header.separator
+        start = [line for line in start if line[0] >= header.line]
+    else:
+        separator = _guess_separator(head, separators, is_table)
+    rows = split_rows(chain(start, rest), separator, ".csv" in kinds)
+    sample = list(islice(rows, SAMPLE))
+    filled = [row for row in sample if row[1]] or [(1, [])]
+    first, width = filled[0], len(header.names) if header else _usual_width(filled)
+    if header is None:
+        if width != 1 or not (name := _find_column_name(filled, columns, role)):
+            return Table([], chain(sample, rows), first, width, separator)
+        first = name
+    # Files joined end to end repeat the header.
+    body = (row for row in chain(sample, rows) if row[0] > first[0] and row[1] != first[1])
+    return Table(_names(first[1]), body, first, width, separator)
 
 
-def _parsed(number: int, line: str) -> Any:
-    try:
-        return _flat(_JSON.decode(line))
-    except (ValueError, RecursionError) as error:
-        cause = getattr(error, "msg", "too deep")
-        raise LineError(
-            number, f"expected one JSON object a line, or one JSON array ({cause})"
-        ) from None
+def _is_header(names: list[str], others: Iterable[Row], role: Role) -> bool:
+    """The rule: a header has a known name, and does not look like the `others`, the file's rows.
+
+    It looks like them if each known name recurs in its own column, as "answer, ANSWER" does above
+    "answer twice, ANSWER ANSWER". With fewer than two known names, any word that recurs is enough.
+    """
+    known = [at for at, name in enumerate(names) if name and role(name)]
+    # Such as "English sentence", which may as well be an example.
+    loose = [name for name in names if name.count(" ") < 3 and any(map(role, name.split()))]
+    if not known and len(loose) < 2:
+        return False
+    rows = [cells for _, cells in others if cells and _names(cells) != names]
+
+    def recurs(at: int) -> bool:
+        column = " ".join(cells[at] for cells in rows if at < len(cells))
+        return not set(names[at].split()).isdisjoint(column.split())
+
+    if len(known) > 1:
+        return not all(map(recurs, known))
+    if len(names) > 1 and 2 * sum(len(cells) > 1 for cells in rows) < max(1, len(rows)):
+        return False  # it has no table beneath it, so it is a lone row or a title with a comma
+    return not any(map(recurs, range(len(names))))
 
 
-def _array(lines: Numbered) -> Iterator[tuple[int, Any]]:
-    numbers, parts, size = [], [], 0
-    for number, line in lines:
-        if (size := size + len(line)) > MAX_BYTES:
-            limit = f"a JSON array may have {MAX_BYTES // 2**20} MB; save it as JSON Lines"
-            raise LineError(number, limit)
-        numbers.append(number)
-        parts.append(line)
-    text, end, row = "\n".join(parts), 0, 0
-    try:
-        for _ in range(len(_JSON.decode(text))):  # once to check it, then for each item's line
-            between = _BETWEEN_ITEMS.match(text, end)
-            start = between.end() if between else end
-            row += text.count("\n", end, start)
-            value, end = _JSON.raw_decode(text, start)
-            yield numbers[row], _flat(value)
-            row += text.count("\n", start, end)
-    except (ValueError, RecursionError) as error:
-        number, cause = numbers[getattr(error, "lineno", 1) - 1], getattr(error, "msg", "too deep")
-        raise LineError(number, f"expected one whole JSON array ({cause})") from None
+def _find_header(
+    start: list[Line], head: list[Line], separators: str, columns: Sequence[Column], role: Role
+) -> _Header | None:
+    """The header of several columns, if one of the lines in `head` is that."""
+    possible = []
+    for number, text in head:
+        for separator in "\t" if "\t" in text.strip() else separators:
+            for _, cells in readable_rows([(number, text)], separator) if separator in text else ():
+                possible.append(_Header(number, separator, _names(cells)))
+    possible = [header for header in possible if len(header.names) > 1]
+    for header in possible:
+        if _has_columns(header.names, columns):
+            return header
+
+    def roles(header: _Header) -> int:
+        return len(set(map(role, header.names)) - {None})
+
+    def is_prose(header: _Header) -> bool:
+        return f"{header.separator} " in dict(head)[header.line]
+
+    # By giving positions, a user may be saying that a doubtful header is none.
+    by_position = any(map(_is_position, columns))
+    for header in sorted(possible, key=lambda each: (-roles(each), is_prose(each))):
+        above = [text for number, text in head if number < header.line]
+        is_topmost = all(_is_title(text, header, is_prose(header)) for text in above)
+        if roles(header) < 2 and (by_position or not is_topmost):
+            continue
+        others = [line for line in start if line[0] > header.line or not is_topmost]
+        if _is_header(header.names, readable_rows(others, header.separator), role):
+            if is_topmost:
+                return header
+            if not by_position:
+                problem = "this line may be a header, yet those above it look like rows"
+                remedy = "Give its names with --columns (columns= in Python), or else positions"
+                raise LineError(header.line, f"{problem}. {remedy}")
+    return None
 
 
-def _flat(value: Any) -> Any:
-    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
-        value = value[0]  # as from a pipeline that may give several
-    if not isinstance(value, dict):
-        return value
-    found: dict[str, Any] = {}
-    for key, inner in value.items():
-        if isinstance(inner, list) and inner and isinstance(inner[0], dict):
-            inner = dict(enumerate(inner))
-        if isinstance(inner, dict):
-            found |= {f"{key}.{name}": x for name, x in _flat(inner).items()}
-        else:
-            found[str(key)] = inner
-    return found
+def _find_column_name(rows: list[Row], columns: Sequence[Column], role: Role) -> Row | None:
+    """The header of a single column. Its title would look like a row, so it must be the first."""
+    for row in rows[:HEADER_WITHIN]:
+        if _has_columns(_names(row[1]), columns):
+            return row
+    return rows[0] if _is_header(_names(rows[0][1]), rows[1:], role) else None
+
+
+def _is_position(column: Column) -> bool:
+    return str(column).strip().isdecimal()
+
+
+def _has_columns(names: list[str], columns: Sequence[Column]) -> bool:
+    named = [column for column in columns if not _is_position(column)]
+    return bool(named) and all(_place(column, names, 0) is not None for column in named)
+
+
+def _is_title(text: str, header: _Header, spaced: bool) -> bool:
+    """Whether a line has too few cells to be a row. A comma and a space count only if `spaced`."""
+    if not spaced:
+        text = text.replace(", ", " ")
+    cells = [cell for cell in text.split(header.separator) if cell.strip(' "')]
+    return len(cells) < max(2, sum(map(bool, header.names)))
+
+
+def _names(cells: list[str]) -> list[str]:
+    """Cells as names, less the empty ones at the end."""
+    names = [cell.strip().strip('"') for cell in cells]
+    while names and not names[-1]:
+        names.pop()
+    return names
+
+
+def _usual_width(rows: list[Row]) -> int:
+    """The number of columns in most of the first rows, less any at the end that are all empty."""
+    first = [cells for _, cells in rows[:100]]
+    usual = mode(map(len, first))
+    width = max(len(_names(cells)) for cells in first if len(cells) == usual)
+    return max(width, min(usual, 1))
+
+
+def _guess_separator(head: list[Line], separators: str, is_table: IsTable | None) -> str:
+    """For a file with no header: the separator that splits most lines alike, or "" for none."""
+
+    def alike(lines: list[Line], separator: str) -> int:
+        widths = Counter(len(_names(cells)) for _, cells in readable_rows(lines, separator))
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    # Between spaces, as in a logical form, a mark is likelier to be a token.
+    tight = [(number, re.sub(" [,;|] ", " ", text)) for number, text in head]
+    scores = {}
+    for separator in separators:
+        if not any(separator in text for _, text in head):
+            continue
+        if is_table is None or is_table(
+            separator, [row[1] for row in readable_rows(head, separator)]
+        ):
+            if separator == "\t" and 2 * sum("\t" in text for _, text in head) >= len(head):
+                return separator
+            scores[separator] = (alike(tight, separator), alike(head, separator))
+    best = [separator for separator, score in scores.items() if score == max(scores.values())]
+    if best[:2] == [",", ";"]:
+        problem = "cannot tell whether commas or semicolons separate the columns"
+        raise LineError(head[0][0], f"{problem}; add a header, or the first line sep=;")
+    return best[0] if best else ""

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -9,9 +10,15 @@ from compgen_utils.errors import unknown
 
 FORMATS = ("text", "csv", "latex")
 _HEAD = ("run", "seeds", "mean (%)", "95% interval", "difference", "95% interval", "p")
-_LATEX = {x: f"\\{x}" for x in "&%$#_{}"} | {
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"},
+_LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
 }
 
 
@@ -33,39 +40,49 @@ def format_comparison(table: pd.DataFrame, style: str = "text") -> str:
         return str(safe.to_csv(index=False, lineterminator="\n")).rstrip("\n")
     rows = [(" ".join(str(name).split()), *_numbers(row)) for name, row in table.iterrows()]
     if style == "latex":
-        lines = [
-            [_escaped(x) for x in _HEAD],
-            *([_escaped(name), *map(_maths, rest)] for name, *rest in rows),
-        ]
-        head, *body = (" & ".join(line) + r" \\" for line in lines)
-        parts = (r"\begin{tabular}{lrrrrrr}", r"\toprule", head, r"\midrule", *body, r"\bottomrule")
-        return "\n".join([*parts, r"\end{tabular}"])
-    widths = [max(map(len, column)) for column in zip(_HEAD, *rows, strict=True)]
-    text = [
-        "  ".join([name.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
-        for name, *rest in (_HEAD, *rows)
-    ]
+        return _latex(rows)
     note = "Differences are from the first row, in points; p is from Welch's test."
     labels = [f"{name}: {label}" for name, label in table["label"].items() if name != label]
-    return "\n".join([*text, "", note, *labels])
+    return "\n".join([*_aligned([_HEAD, *rows]), "", note, *labels])
 
 
 def _numbers(row: pd.Series) -> list[str]:
-    def points(*keys: str, sign: str = "") -> str:
-        shown = ", ".join(f"{100 * row[key]:{sign}z.1f}" for key in keys)
-        return "" if math.isnan(row[keys[0]]) else f"[{shown}]" if len(keys) > 1 else shown
+    """A row's cells after its name. One is empty where its number is nan."""
 
-    p = row["p_value"]
+    def points(key: str, sign: str = "") -> str:
+        return "" if math.isnan(row[key]) else f"{100 * row[key]:{sign}z.1f}"
+
+    def interval(low: str, high: str, sign: str = "") -> str:
+        return "" if math.isnan(row[low]) else f"[{points(low, sign)}, {points(high, sign)}]"
+
+    p_value = "" if math.isnan(row["p_value"]) else f"{row['p_value']:.3f}"
     return [
-        *(str(row["seeds"]), points("mean"), points("low", "high")),
-        *(points("difference", sign="+"), points("difference_low", "difference_high", sign="+")),
-        "" if math.isnan(p) else "<0.001" if p < 0.001 else f"{p:.3f}",
+        str(row["seeds"]),
+        points("mean"),
+        interval("low", "high"),
+        points("difference", "+"),
+        interval("difference_low", "difference_high", "+"),
+        "<0.001" if row["p_value"] < 0.001 else p_value,
     ]
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for name, *numbers in rows:
+        cells = [name.ljust(widths[0]), *map(str.rjust, numbers, widths[1:])]
+        lines.append("  ".join(cells).rstrip())
+    return lines
+
+
+def _latex(rows: Sequence[Sequence[str]]) -> str:
+    head = " & ".join(map(_escaped, _HEAD))
+    lines = [r"\begin{tabular}{lrrrrrr}", r"\toprule", rf"{head} \\", r"\midrule"]
+    for name, *numbers in rows:
+        cells = [_escaped(name), *(f"${text}$" if text else "" for text in numbers)]
+        lines.append(" & ".join(cells) + r" \\")
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
 
 
 def _escaped(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in text)
-
-
-def _maths(text: str) -> str:
-    return f"${text}$" if text else ""

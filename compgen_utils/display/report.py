@@ -8,9 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from compgen_utils.analysis.breakdown import by_construction, by_length
 from compgen_utils.analysis.ensembles import accuracy_by_size, vote, voters
-from compgen_utils.analysis.pool import Pool
+from compgen_utils.analysis.pool import Pool, by_construction, by_length
 from compgen_utils.data.files import write_atomically
 from compgen_utils.display.explorers import explore_ensemble, explore_seeds
 from compgen_utils.display.style import COLOURS, OTHER_COLOUR
@@ -38,27 +37,27 @@ def error_table(source: Run | Pool, by: str = "construction") -> pd.DataFrame:
     elif by == "category" and pool.categories:
         kind, groups = by, dict(pool.categories)
     else:
-        raise unknown(
-            "grouping", by, ["construction", "length"] + ["category"] * bool(pool.categories)
-        )
+        groupings = ["construction", "length", "category"]
+        raise unknown("grouping", by, groupings if pool.categories else groupings[:2])
     ballots = voters(pool, -1)
-    wrong, outvoted = ballots != pool.truth, vote(ballots)[0] != pool.truth
+    wrong, vote_wrong = ballots != pool.truth, vote(ballots)[0] != pool.truth
     table = []
     for rows in groups.values():
         seeds = wrong[:, rows].mean(axis=1)
-        table.append((len(rows), seeds.mean(), seeds.min(), seeds.max(), outvoted[rows].mean()))
+        table.append((len(rows), seeds.mean(), seeds.min(), seeds.max(), vote_wrong[rows].mean()))
     columns = ["commands", "wrong", "lowest", "highest", "vote"]
     return pd.DataFrame(table, pd.Index(list(groups), name=kind), columns)
 
 
 def write_report(source: Run | Pool, path: str | Path, names: Sequence[str] = ()) -> None:
-    """Write the page for `source` to `path`. `names`, such as files', go beside the seeds.
+    """Write the page for `source` to `path`. `names` go beside the seeds, in place of files'.
 
     >>> cg.write_report(run, "report.html")
     """
     summary = summarise(source)
     pool = source if isinstance(source, Pool) else source.pool()
     style = (files("compgen_utils.display") / "report.css").read_text(encoding="utf-8")
+    checkpoint = f", at the last checkpoint (step {pool.steps[-1]:,})" if pool.steps[-1] else ""
     parts = [
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -67,11 +66,10 @@ def write_report(source: Run | Pool, path: str | Path, names: Sequence[str] = ()
         f"</head><body><main>{HEADING}",
         _paragraph(
             f"{source.label}. An answer is right only if all of it is. Tables are on all "
-            f"{pool.test_size:,} test commands"
-            + (f", at the last checkpoint (step {pool.steps[-1]:,})." if pool.steps[-1] else ".")
+            f"{pool.test_size:,} test commands{checkpoint}."
         ),
-        *map(_paragraph, (*caveats(summary), *pool.doubts)),
-        *_spread(summary, names),
+        *map(_paragraph, (*caveats(summary), *summary.get("warnings", ()))),
+        *_spread(summary, names or list(summary.get("files", {}).values())),
         *_ensembles(pool, summary),
         *(
             _errors(pool, "category", "The categories are the test set's own.")
@@ -91,9 +89,8 @@ def _spread(summary: dict[str, Any], names: Sequence[str]) -> Iterable[str]:
     yield "<h2>Spread over seeds</h2>"
     spread = "; one seed shows no spread"
     if summary["sem"] is not None:
-        spread = " ± {:.1%} SEM, with a 95% interval from {:.1%} to {:.1%}".format(
-            summary["sem"], *summary["interval"]
-        )
+        low, high = summary["interval"]
+        spread = f" ± {summary['sem']:.1%} SEM, with a 95% interval from {low:.1%} to {high:.1%}"
     yield _paragraph(
         f"The mean accuracy is {summary['mean']:.1%}{spread}. The best checkpoint of any seed, "
         f"picked with the test labels, has {summary['best']:.1%}."
@@ -142,10 +139,11 @@ def _paragraph(text: str) -> str:
 
 def _table(frame: pd.DataFrame, drawn: str) -> str:
     """Counts as they are and shares in percent, with a bar beside the column `drawn`."""
-    head = "".join(
-        '<td class="bar"></td>' * (name == drawn) + f'<th scope="col">{escape(name)}</th>'
-        for name in (frame.index.name, *frame.columns)
-    )
+    head = ""
+    for name in (frame.index.name, *frame.columns):
+        if name == drawn:
+            head += '<td class="bar"></td>'
+        head += f'<th scope="col">{escape(name)}</th>'
     body = []
     for name, *values in frame.itertuples():
         body.append(f'<tr><th scope="row">{escape(str(name))}</th>')
@@ -157,7 +155,7 @@ def _table(frame: pd.DataFrame, drawn: str) -> str:
             text = f"{value:,}" if column == "commands" else f"{value:.1%}"
             body.append(f"<td>{text}</td>")
         body.append("</tr>")
-    wide = " wide" * ("commands" in frame)
+    wide = " wide" if "commands" in frame else ""
     return (
         f'<div class="table{wide}"><table><thead><tr>{head}</tr></thead>'
         f"<tbody>{''.join(body)}</tbody></table></div>"

@@ -4,21 +4,20 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from compgen_utils.data import tables
 from compgen_utils.data.files import stream_lines
-from compgen_utils.data.tables import Column, Columns, LineError
+from compgen_utils.data.rows import LineError, Row, located
+from compgen_utils.data.tables import Columns, Table
 from compgen_utils.errors import InputError, InputWarning, unknown
 from compgen_utils.nli.pairs import LABELS, MAX_WORDS, Pair, tokenise
 
 MAX_PAIRS = 2_000_000  # SNLI's training set has 550,152
 
 _COLUMNS = (("premise", "sentence1"), ("hypothesis", "sentence2"), ("gold_label", "label"))
-Lines = Iterator[tuple[int, str]]
-Rows = Iterator[tuple[int, Sequence[object]]]  # a line's number, and its premise, hypothesis, label
+_USAGE = "columns=(premise, hypothesis, label)"
 Labels = Mapping[Any, str | None] | Sequence[str] | None
 
 
@@ -37,27 +36,26 @@ def read_pairs(
     """
     pairs, unlabelled, unusable = list[Pair](), 0, list[int]()
     name, meanings = f"{path}/{member}" if member else path, _meanings(labels)
-    with tables.located(name), closing(stream_lines(path, member)) as lines:
-        rows = _rows(enumerate(lines, start=1), tables.column_list(columns, 3, 3), meanings)
-        for number, (premise, hypothesis, given) in rows:
+    with located(name), closing(stream_lines(path, member)) as lines:
+        for number, (premise, hypothesis, given) in _rows(member or path, lines, columns, meanings):
             if (spelled := _spelled(given)) not in meanings:
                 raise LineError(
                     number,
-                    f"{unknown('label', str(given).strip()[:60], LABELS)}. Data sets spell and "
+                    f"{unknown('label', given.strip()[:60], LABELS)}. Data sets spell and "
                     "number them in different ways, so say what each means, as in "
                     "labels={0: 'entailment', 1: 'neutral', 2: 'contradiction', -1: None}",
                 )
             if meanings[spelled] is None:
                 unlabelled += 1
-            elif pair := _pair(number, premise, hypothesis, meanings[spelled]):
-                pairs.append(pair)
+            elif _is_usable(premise) and _is_usable(hypothesis):
+                pairs.append(Pair(premise.strip(), hypothesis.strip(), meanings[spelled]))
             else:
                 unusable.append(number)
             if len(pairs) > MAX_PAIRS:
                 raise LineError(number, f"more than the limit of {MAX_PAIRS:,} pairs")
     unfit = f"with a sentence that is empty or over {MAX_WORDS} words: {len(unusable):,}"
     if not pairs:
-        also = f"; {unfit}" * bool(unusable)
+        also = f"; {unfit}" if unusable else ""
         raise InputError(f"{name}: no labelled pairs (rows without a label: {unlabelled:,}{also})")
     if unusable:
         message = f"{name}: dropped rows {unfit}, the first on line {unusable[0]}"
@@ -82,107 +80,72 @@ def _meanings(labels: Labels) -> dict[str, str | None]:
     return {"": None, "-": None, **{label: label for label in LABELS}, **given}
 
 
-def _pair(number: int, premise: object, hypothesis: object, label: str | None) -> Pair | None:
-    sentences = []
-    for side, sentence in (("premise", premise), ("hypothesis", hypothesis)):
-        if isinstance(sentence, tables.Number) or not isinstance(sentence, str | None):
-            raise LineError(number, f"the {side} is not text")
-        try:
-            tokenise(sentence or "")
-        except InputError:
-            return None
-        sentences.append(str(sentence).strip())
-    return Pair(sentences[0], sentences[1], label)
-
-
-def _rows(lines: Lines, columns: Sequence[Column], meanings: Mapping[str, object]) -> Rows:
-    start = list(islice(tables.filled(lines), 1))
-    if not start:
-        return iter(())
-    if start[0][1].lstrip().startswith(("{", "[")):
-        return _objects(chain(start, lines), columns)
-    return _table(chain(start, lines), columns, meanings)
+def _is_usable(sentence: str) -> bool:
+    try:
+        tokenise(sentence)
+    except InputError:  # it is empty or too long
+        return False
+    return True
 
 
 def _plain(name: str) -> str:
-    return re.sub(r'[\s_"-]', "", name).lower()
+    return re.sub(r"[\s_-]", "", name).lower()
 
 
-def _places(names: Sequence[str], columns: Sequence[Column]) -> list[int | None]:
-    """Where the premise, the hypothesis and the label are."""
-    if columns:
-        return [tables.place(column, names, len(names)) for column in columns]
-    plain = list(map(_plain, names))
-    return [
-        next((plain.index(name) for name in map(_plain, aliases) if name in plain), None)
-        for aliases in _COLUMNS
-    ]
+def _role(name: str) -> str | None:
+    """Which of `_COLUMNS` a name stands for."""
+    plain = _plain(name)
+    return next((names[0] for names in _COLUMNS if plain in map(_plain, names)), None)
 
 
-def _all_places(
-    number: int, names: Sequence[str], columns: Sequence[Column], kind: str
-) -> list[int]:
-    places, plain = _places(names, columns), list(map(_plain, names))
-    asked: Iterable[Sequence[Column]] = [[column] for column in columns] or _COLUMNS
-    remedy = "Give the names or positions with columns=(premise, hypothesis, label)"
-    for place, aliases in zip(places, asked, strict=True):
-        if place is None:
-            wanted, found = " or ".join(map(repr, aliases)), tables.listed(names)
-            raise LineError(number, f"no {kind} named {wanted}; found {found}. {remedy}")
-        if not columns and plain.count(plain[place]) > 1:
-            raise LineError(number, f"more than one {kind} is named {names[place]!r}. {remedy}")
-    return [place for place in places if place is not None]
+def _choose_columns(table: Table) -> list[int]:
+    """The places of the premise, the hypothesis and the label."""
+    found, places = list(map(_plain, table.names)), []
+    for names in _COLUMNS:
+        name = next((name for name in names if _plain(name) in found), None)
+        if name is None:
+            raise table.refusal(f"no column is named {' or '.join(map(repr, names))}", _USAGE)
+        if found.count(_plain(name)) > 1:
+            raise table.refusal(f"more than one column is named {name!r}", _USAGE)
+        places.append(found.index(_plain(name)))
+    return places
 
 
-def _objects(lines: Lines, columns: Sequence[Column]) -> Rows:
-    names, places = list[str](), list[int]()
-    for number, row in tables.json_values(lines):
-        if not isinstance(row, dict):
-            raise LineError(number, "expected one JSON object a line, or an array of objects")
-        if not places or list(row) != names:
-            names = list(row)
-            places = _all_places(number, names, columns, "key")
-        yield number, [row[names[place]] for place in places]
+def _rows(
+    path: str | Path, lines: Iterable[str], columns: Columns, meanings: Mapping[str, object]
+) -> Iterator[Row]:
+    """Each row's premise, hypothesis and label."""
+    wanted = tables.column_list(columns, 3, 3)
+    table = tables.read_table(path, lines, wanted, role=_role)
+    if not table.width:
+        return iter(())
+    places = table.places(wanted, _USAGE) or _choose_columns(table)
+
+    def completed(cells: list[str]) -> list[str]:
+        """A row that has both its sentences, filled out to the table's width."""
+        if not max(places[:2]) < len(cells) < table.width:
+            return cells
+        full = cells + [""] * (table.width - len(cells))
+        if places[2] == table.width - 1 and table.names:
+            full[-1] = _last_label(cells, table.names, max(places[:2]), meanings)
+        return full
+
+    table.rows = ((number, completed(cells)) for number, cells in table.rows)
+    return table.select(places)
 
 
-def _table(lines: Lines, columns: Sequence[Column], meanings: Mapping[str, object]) -> Rows:
-    head = list(islice(lines, 5 * tables.HEADER_WITHIN))
-    # The first line to name all three columns, else the nearest, for the message.
-    number, delimiter, names = min(
-        tables.possible_headers(head), key=lambda each: _places(each.names, columns).count(None)
-    )
-    if not any(_places(names, columns)):
-        first = (each for each in tables.possible_headers(head) if each.line == number)
-        _, delimiter, names = max(first, key=lambda each: len(each.names))
-    places = _all_places(number, names, columns, "column")
-    names = names[: max(at for at, name in enumerate(names) if name or at in places) + 1]
-    headless = False
-    if columns and all(str(column).strip().isdecimal() for column in columns):
-        tables.check_positions(number, names)
-        sentences = all(" " in names[at] for at in places[:2]) and _places(names, ())[0] is None
-        headless = sentences or _spelled(names[places[2]]) in meanings
-    below = chain((each for each in head if each[0] > number - headless), lines)
-    quoted = "sentence1_parse" not in names  # SNLI's own quotation marks are text
-    for number, cells in tables.delimited(below, delimiter, quoted=quoted, strict=True):
-        if len(cells) <= max(places[:2]) or any(cell.strip() for cell in cells[len(names) :]):
-            quotable = len(cells) > len(names) and delimiter != "\t"
-            hint = f"; quote any sentence that holds {delimiter!r}" if quotable else ""
-            raise LineError(number, f"expected {len(names)} fields but found {len(cells)}{hint}")
-        row = [cells[place] if place < len(cells) else "" for place in places]
-        if len(cells) <= places[2] == len(names) - 1:
-            cells = cells[:-1] if not cells[-1].strip() else cells  # a separator ends each line
-            row[2] = _last_label(cells, names, meanings) if len(cells) > max(places[:2]) + 1 else ""
-        # Files joined end to end repeat the header.
-        if headless or _plain(row[2]) != _plain(names[places[2]]):
-            yield number, row
-
-
-def _last_label(cells: Sequence[str], names: Sequence[str], meanings: Mapping[str, object]) -> str:
+def _last_label(
+    cells: list[str], names: list[str], last_sentence: int, meanings: Mapping[str, object]
+) -> str:
     """The gold label of a short row, such as has fewer raters than the header, or "" for none.
 
     A row that only lost a blank gold label ends in a rater's, which must not take its place.
     """
-    before, last = (bool(x.strip()) and _spelled(x) in meanings for x in cells[-2:])
+    if not cells[-1].strip():  # a separator ends each line
+        cells = cells[:-1]
+    if len(cells) <= last_sentence + 1:
+        return ""
+    before, last = (bool(cell.strip()) and _spelled(cell) in meanings for cell in cells[-2:])
     under_a_rater = "label" in names[len(cells) - 1].lower()
     fewer_raters = before and len(names) - len(cells) > 1
     return cells[-1] if last and (fewer_raters or not under_a_rater) else ""

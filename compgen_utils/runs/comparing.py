@@ -10,20 +10,20 @@ import numpy as np
 
 from compgen_utils.analysis.pool import Pool, Scores
 from compgen_utils.analysis.statistics import accuracy_interval, difference_interval, p_value
-from compgen_utils.data.columns import is_reference
+from compgen_utils.data.example_files import read_categorised
 from compgen_utils.data.examples import Example
-from compgen_utils.data.file_format import read_categorised
 from compgen_utils.data.splits import load_split
-from compgen_utils.data.tables import Columns
+from compgen_utils.data.tables import Columns, role
 from compgen_utils.errors import InputError, InputWarning
 from compgen_utils.runs.run import Run
-from compgen_utils.runs.scoring import pool_from_files
+from compgen_utils.runs.scoring import FilePool, pool_from_files
 from compgen_utils.runs.summary import unfinished_note
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Source = Run | Pool | str | Path
+TestSet = list[tuple[str, str]]  # each command and its answer, sorted
 
 
 def compare(
@@ -65,104 +65,124 @@ def compare(
         examples = load_split(split, False).test
     elif test:
         examples = read_categorised(test, test_columns, "--test-columns")[0]
-    tests = {split or str(test): _lines(examples)} if examples else {}
+    runs = [source for source in opened if isinstance(source, Run)]
+    test_sets = [(split or str(test), _sorted_pairs(examples))] if examples else []
     scores, labels = [], []
     for name, source in zip(names, opened, strict=True):
         if isinstance(source, Path):
-            files = _files(source, test)
-            source = _scored(files, examples, opened, split or test, columns=columns, drop=drop)
-            for file, score in zip(files, source.accuracy[:, -1], strict=True):
-                if score == 1 and (is_reference(file.stem) or file.stem.lower() == "test"):
-                    raise InputError(f"{file} holds the right answers, not a seed's; move it")
-        elif isinstance(source, Run) and source.unfinished:
-            warnings.warn(
-                f"{name}: {unfinished_note(source.unfinished)}", InputWarning, stacklevel=2
-            )
-        tests[name] = _lines(source.split.test) if isinstance(source, Run) else _held(source)
-        first = next(iter(tests))
-        if tests[name] != tests[first]:
-            shared = len({*tests[name]} & {*tests[first]})
-            raise InputError(
-                f"{first} and {name} have different test sets, of {len(tests[first]):,} and "
-                f"{len(tests[name]):,} examples with {shared:,} in common; compare on one"
-            )
+            files = _prediction_files(source, test)
+            source = _score(files, examples, str(split or test), runs, columns, drop)
+        if isinstance(source, Run) and source.unfinished:
+            message = f"{name}: {unfinished_note(source.unfinished)}"
+            warnings.warn(message, InputWarning, stacklevel=2)
+        test_sets.append((name, _test_set(source)))
+        _check_same_test_set(test_sets[0], test_sets[-1])
         scores.append(source.accuracy[:, -1])
-        read = sorted({*filter(None, source.columns)}) if isinstance(source, Pool) else []
-        labels.append(source.label + f", column {' or '.join(read)}" * bool(read))
-    rows = [_row(each, scores[0] if at else None) for at, each in enumerate(scores)]
-    return pd.DataFrame(rows, pd.Index(names, name="run")).assign(label=labels)
+        labels.append(_label(source))
+    rows = [_row(scores[0]), *(_row(each) | _difference(each, scores[0]) for each in scores[1:])]
+    table = pd.DataFrame(rows, pd.Index(names, name="run"))
+    return table.assign(label=labels)
 
 
-def _row(scores: Scores, first: Scores | None) -> dict[str, Any]:
-    gap = [np.nan] * 4
-    if first is not None:
-        ends = np.clip(difference_interval(scores, first), -1, 1)
-        gap = [scores.mean() - first.mean(), *ends, p_value(scores, first)]
-    keys = [
-        "seeds",
-        "mean",
-        "low",
-        "high",
-        "difference",
-        "difference_low",
-        "difference_high",
-        "p_value",
-    ]
-    values = (len(scores), scores.mean(), *accuracy_interval(scores), *gap)
-    return dict(zip(keys, values, strict=True))
+def _row(scores: Scores) -> dict[str, Any]:
+    low, high = accuracy_interval(scores)
+    return {"seeds": len(scores), "mean": scores.mean(), "low": low, "high": high}
+
+
+def _difference(scores: Scores, first: Scores) -> dict[str, Any]:
+    low, high = np.clip(difference_interval(scores, first), -1, 1)
+    return {
+        "difference": scores.mean() - first.mean(),
+        "difference_low": low,
+        "difference_high": high,
+        "p_value": p_value(scores, first),
+    }
 
 
 def _name(source: Source) -> str:
     return source.label if isinstance(source, Run | Pool) else str(source)
 
 
+def _label(source: Run | Pool) -> str:
+    if isinstance(source, FilePool) and any(source.columns):
+        columns = sorted({column for column in source.columns if column})
+        return f"{source.label}, column {' or '.join(columns)}"
+    return source.label
+
+
 def _opened(source: Source) -> Run | Pool | Path:
+    """A run's folder as a `Run`. A path that stays one holds predictions."""
     if isinstance(source, Run | Pool):
         return source
     path = Path(source)
     if not path.exists():
         raise InputError(f"{path}: there is no such folder")
-    return (
-        Run(path) if (path / "manifest.json").exists() or any(path.glob("seed-*/.lock")) else path
-    )
+    is_run = (path / "manifest.json").exists() or any(path.glob("seed-*/.lock"))
+    return Run(path) if is_run else path
 
 
-def _files(folder: Path, test: str | Path | None) -> list[Path]:
+def _prediction_files(folder: Path, test: str | Path | None) -> list[Path]:
+    """The visible files in `folder`, with seed2 before seed10."""
     found = [x for x in folder.iterdir() if x.name[0] != "."] if folder.is_dir() else [folder]
     if inner := [path for path in found if path.is_dir()]:
         raise InputError(f"{folder} is not a run, and holds the folder {inner[0].name}")
-    # The test file would score 100%.
-    if not (found := [path for path in found if not (test and path.samefile(test))]):
+    if test:  # which would score 100%
+        found = [path for path in found if not path.samefile(test)]
+    if not found:
         raise InputError(f"{folder} holds neither a run nor predictions")
     return sorted(found, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(12), path.name))
 
 
-def _scored(
+def _score(
     files: list[Path],
     examples: Sequence[Example],
-    others: Sequence[object],
-    name: object,
-    **how: Any,
-) -> Pool:
-    if examples:
-        return pool_from_files(examples, files, str(name), **how)
+    name: str,
+    runs: Sequence[Run],
+    columns: Columns,
+    drop: Sequence[str],
+) -> FilePool:
+    """The files' scores on the `examples` called `name`, or else on the first run's test set."""
 
     def refuse(file: str | Path) -> None:
         raise InputError(f"{file} names no commands, so its order matters; give --test or --split")
 
-    for run in others:  # whose copy of the test set is sorted
-        if isinstance(run, Run):
-            return pool_from_files(run.split, files, run.split.name, on_position=refuse, **how)
-    raise InputError(f"{files[0].parent} holds predictions, so give their --test file or --split")
+    if examples:
+        pool = pool_from_files(examples, files, name, columns=columns, drop=drop)
+    elif runs:
+        split = runs[0].split  # which is sorted, so answers cannot be matched by position
+        pool = pool_from_files(
+            split, files, split.name, columns=columns, drop=drop, on_position=refuse
+        )
+    else:
+        raise InputError(
+            f"{files[0].parent} holds predictions, so give their --test file or --split"
+        )
+    for file, score in zip(files, pool.accuracy[:, -1], strict=True):
+        if score == 1 and (role(file.stem) == "reference" or file.stem.lower() == "test"):
+            raise InputError(f"{file} holds the right answers, not a seed's; move it")
+    return pool
 
 
-def _lines(test: Sequence[Example]) -> list[tuple[str, str]]:
+def _sorted_pairs(test: Sequence[Example]) -> TestSet:
     return sorted((" ".join(command), " ".join(actions)) for command, actions in test)
 
 
-def _held(pool: Pool) -> list[tuple[str, str]]:
-    if len(pool.commands) < pool.test_size:
+def _test_set(source: Run | Pool) -> TestSet:
+    if isinstance(source, Run):
+        return _sorted_pairs(source.split.test)
+    if len(source.commands) < source.test_size:
         raise InputError(
-            f"{pool.label} holds only a sample of its test set, which cannot be checked"
+            f"{source.label} holds only a sample of its test set, which cannot be checked"
         )
-    return sorted(zip(pool.commands, (pool.answers[row] for row in pool.truth), strict=True))
+    answers = (source.answers[answer] for answer in source.truth)
+    return sorted(zip(source.commands, answers, strict=True))
+
+
+def _check_same_test_set(first: tuple[str, TestSet], other: tuple[str, TestSet]) -> None:
+    (first_name, expected), (name, found) = first, other
+    if found != expected:
+        shared = len(set(found) & set(expected))
+        raise InputError(
+            f"{first_name} and {name} have different test sets, of {len(expected):,} and "
+            f"{len(found):,} examples with {shared:,} in common; compare on one"
+        )

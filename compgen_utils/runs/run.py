@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compgen_utils.analysis.pool import Pool, category_rows, in_vote_order
+from compgen_utils.data.example_files import normalised, tokenise
 from compgen_utils.data.examples import Example, Split
 from compgen_utils.data.splits import provenance
 from compgen_utils.data.tables import listed
-from compgen_utils.data.tokens import normalised, tokenise
 from compgen_utils.errors import InputError, InputWarning, unknown
 from compgen_utils.progress import waiting
 from compgen_utils.runs import identity, store

@@ -14,8 +14,8 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from compgen_utils.analysis.pool import category_rows
+from compgen_utils.data.example_files import parse_stored, write_examples
 from compgen_utils.data.examples import Example, Split, checksum
-from compgen_utils.data.file_format import parse_stored, write_examples
 from compgen_utils.data.files import make_folder, write_atomically
 from compgen_utils.errors import InputError, too_new
 from compgen_utils.runs import identity

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from compgen_utils.cli import data_commands, main
-from compgen_utils.data.file_format import read_examples
+from compgen_utils.data.example_files import read_examples
 from compgen_utils.data.splits import SPLITS, load_split
 
 

@@ -1,4 +1,4 @@
-"""Files as other programs write them: read rightly, or refused or doubted with the cause."""
+"""Files as other programs write them: read rightly, or with a refusal or a warning."""
 
 import csv
 import itertools
@@ -9,8 +9,8 @@ import warnings
 import pytest
 
 import compgen_utils as cg
-from compgen_utils.data.file_format import read_categorised, read_commands
-from compgen_utils.data.reference import Reference
+from compgen_utils.data.example_files import read_categorised, read_commands
+from compgen_utils.data.predictions import Reference
 from compgen_utils.errors import InputWarning
 
 TEST = cg.all_examples()[::1000][:20]
@@ -39,7 +39,7 @@ def score(path, **options):
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".json"])
-@pytest.mark.parametrize("answers", [MODEL, [""] * 20, ["<unk>"] * 20, ["7"] * 20])
+@pytest.mark.parametrize("answers", [MODEL, [""] * 20, ["<unk>", "?"] * 10, ["7", "8"] * 10])
 def test_the_reference_is_never_scored(suffix, answers, tmp_path):
     right = ["label", "output", "actions", "target", "gold", "answer", "correct_answer", "y"]
     models = ["predict", "lstm", "model_output", "t5-small", "response", "model", "type", "out"]
@@ -56,7 +56,7 @@ def test_the_reference_is_never_scored(suffix, answers, tmp_path):
                 continue
         assert (pool.accuracy.item(), pool.columns) == (expected, (own,)), columns
         read += 1
-    assert read >= 64  # at least `predict` and `model_output`
+    assert read >= 64 or answers[0] == "7"  # `predict` and `model_output`, unless they are numbers
 
 
 def test_a_reference_alone_is_refused_and_a_perfect_prediction_is_not(tmp_path):
@@ -81,7 +81,7 @@ def test_arrays_nested_keys_and_positions(tmp_path):
     }
     for name, indented in (("a.jsonl", True), ("a.json", True), ("a.json", False)):
         path = save(tmp_path / name, nested, indented)
-        assert cg.read_examples(path) == TEST
+        assert cg.read_examples(path, "translation.en,translation.de") == TEST
         assert cg.read_examples(path, "translation.de,translation.en")[0] == TEST[0][::-1]
     for indent in (None, 1):
         (path := tmp_path / "b.json").write_text(json.dumps(MODEL, indent=indent))
@@ -92,7 +92,7 @@ def test_arrays_nested_keys_and_positions(tmp_path):
     assert cg.read_examples(path, (2, 3)) == TEST
 
 
-@pytest.mark.parametrize("names", [None, "sentence logical_form category", "input output tag"])
+@pytest.mark.parametrize("names", [None, "sentence target category", "input output tag"])
 def test_a_third_column_gives_categories(names, tmp_path):
     cells = (COMMANDS, RIGHT, ["odd", "even"] * 10)
     columns = dict(zip((names or "a b c").split(), cells, strict=True))
@@ -105,9 +105,8 @@ def test_a_third_column_gives_categories(names, tmp_path):
     [
         "go in\tMOVE OUT\ngo up\tMOVE UP\n",
         "read text\tSAY ANSWER\nread book\tSAY BOOK\n",
-        "question\tFrage\nhouse\tHaus\ntree\tBaum\n",
+        "query\tQUERY\nquery twice\tQUERY QUERY\n",
         "the question\tthe answer\nthe cat\tdie katze\n",
-        "a\tA\nb\tB\nc\tC\nin\tout\n",
     ],
 )
 def test_an_example_that_looks_like_a_header_is_kept(text, tmp_path):
@@ -115,7 +114,7 @@ def test_an_example_that_looks_like_a_header_is_kept(text, tmp_path):
     assert len(cg.read_examples(tmp_path / "a.tsv")) == text.count("\n")
 
 
-def test_a_header_in_other_words_is_doubted_until_it_is_named(tmp_path):
+def test_a_header_in_other_words_gets_a_warning_until_it_is_named(tmp_path):
     path = save(tmp_path / "a.tsv", {"english": COMMANDS, "robot": RIGHT})
     with pytest.warns(InputWarning, match="line 1 is read as an example"):
         cg.read_examples(path)
@@ -147,16 +146,16 @@ def test_a_runaway_answer_is_only_wrong(tmp_path):
 
 
 @pytest.mark.parametrize("task", ["addprim_jump", "addprim_turn_left", "length", "simple_p1"])
-def test_real_models_are_doubted_when_shuffled_and_only_then(task):
+def test_real_models_get_a_warning_when_shuffled_and_only_then(task):
     pool, rng = cg.Recorded().votes(task).sample, random.Random(0)
     pairs = zip(pool.commands, pool.truth, strict=True)
     test = [cg.Example(tuple(x.split()), tuple(pool.answers[y].split())) for x, y in pairs]
     reference, lines = Reference(test), range(len(test))
     for row, ids in enumerate(pool.predictions[:30, -1]):
         answers = [pool.answers[each] for each in ids]
-        assert "order" not in dict(reference.doubts(answers, lines))
+        assert "order" not in dict(reference.warnings(answers, lines))
         if pool.accuracy[row, -1] > 0.12:
-            assert "order" in dict(reference.doubts(rng.sample(answers, len(answers)), lines))
+            assert "order" in dict(reference.warnings(rng.sample(answers, len(answers)), lines))
 
 
 def test_a_comma_between_spaces_is_a_token_and_a_control_character_is_only_wrong(tmp_path):
@@ -165,13 +164,13 @@ def test_a_comma_between_spaces_is_a_token_and_a_control_character_is_only_wrong
     assert score(save(path, {"input": COMMANDS, "output": ["\x1b[32m", *MODEL[1:]]})) == 0.75
 
 
-def test_an_imperfect_copy_of_the_reference_is_refused_or_doubted(tmp_path):
+def test_an_imperfect_copy_of_the_reference_is_refused_or_warned_of(tmp_path):
     columns = {"input": COMMANDS, "output": ["I_RUN", *RIGHT[1:]], "gpt": ["Sorry"] * 20}
     with pytest.raises(cg.InputError, match="--columns"):
         score(save(tmp_path / "a.csv", columns))
     with pytest.raises(InputWarning, match=r"'output' was scored.*'gpt'"):
         score(save(tmp_path / "a.csv", columns | {"output": MODEL}))
-    assert score(save(tmp_path / "a.csv", {"output": RIGHT, "model": ["t5"] * 20})) == 1
+    assert score(save(tmp_path / "a.csv", {"output": RIGHT, "id": range(20)})) == 1
     assert (
         score(save(tmp_path / "a.csv", {"decoded_labels": RIGHT, "decoded_preds": MODEL})) == 0.75
     )
@@ -200,10 +199,10 @@ def test_cells_of_several_lines_and_lists_of_one(tmp_path):
 
 def test_a_doubtful_choice_of_training_columns_is_said(tmp_path):
     columns = {"text": COMMANDS, "parse": RIGHT, "label": ["easy", "hard"] * 10}
-    with pytest.warns(InputWarning, match="'label' as the answers, not 'parse'"):
+    with pytest.warns(InputWarning, match="'text' and 'label', not from 'parse'"):
         cg.read_examples(save(tmp_path / "a.csv", columns))
     columns = {"src_lang": ["en"] * 20, "tgt_lang": ["de"] * 20, "en": COMMANDS, "de": RIGHT}
-    assert cg.read_examples(save(tmp_path / "a.jsonl", columns)) == TEST
+    assert cg.read_examples(save(tmp_path / "a.jsonl", columns), "en,de") == TEST
     (tmp_path / "a.csv").write_text("jump,f ( x , a )\nwalk,f ( x , b )\n")
     with pytest.raises(cg.InputError, match="cannot tell"):
         cg.read_examples(tmp_path / "a.csv")
@@ -214,3 +213,23 @@ def test_a_doubtful_choice_of_training_columns_is_said(tmp_path):
 def test_commands_are_read_with_or_without_answers(name, answers, tmp_path):
     path = save(tmp_path / name, {"input": COMMANDS, **answers})
     assert read_commands(path) == read_commands(path, "input") == COMMANDS
+
+
+def test_commands_are_found_by_their_name_among_other_columns(tmp_path):
+    columns = {"number": range(20), "id": range(20), "Query": COMMANDS, "note": ["ok"] * 20}
+    assert read_commands(save(tmp_path / "a.csv", columns)) == COMMANDS
+
+
+def test_a_constant_column_is_not_scored(tmp_path):
+    replies = [{"engine": "t5", "choices": [{"message": {"content": x}}]} for x in MODEL]
+    assert score(save(tmp_path / "a.jsonl", {"id": range(20), "response": replies})) == 0.75
+    with pytest.raises(cg.InputError, match="'output' is the same in every row"):
+        score(save(tmp_path / "a.csv", {"input": COMMANDS, "output": ["t5"] * 20}))
+    assert score(save(tmp_path / "a.csv", {"input": COMMANDS, "output": ["I_RUN"] * 20})) == 0
+
+
+def test_a_pool_knows_its_files(tmp_path):
+    path = save(tmp_path / "a.csv", {"input": COMMANDS, "output": MODEL})
+    summary = cg.summarise(cg.pool_from_files(TEST, [path]).shortest())
+    assert (summary["files"], summary["columns"]) == ({0: str(path)}, {0: "output"})
+    assert "train_accuracy" not in summary

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from compgen_utils.data.example_files import read_examples
 from compgen_utils.data.examples import Split
-from compgen_utils.data.file_format import read_examples
 from compgen_utils.data.grammar import WORDS, GrammarError, all_examples, interpret, parse
 
 # Split.checksum of the official tasks.txt, taken as a training set.

@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 
 from compgen_utils.data.examples import Example
 from compgen_utils.data.grammar import interpret
-from compgen_utils.data.predictions import read_answers
-from compgen_utils.data.reference import Reference
+from compgen_utils.data.predictions import Reference, read_answers
 from compgen_utils.errors import InputError
 
 TEST = [Example(tuple(c.split()), interpret(c)) for c in ("jump left", "walk", "run twice")]
@@ -23,7 +22,7 @@ FORMS = {
     "scan.txt": "IN: run twice OUT: I_RUN\n\nin: walk out:\nIN: JUMP LEFT OUT: LTURN JUMP\n",
     "repeat.tsv": "walk\t\nrun twice\tRUN\njump left\tLTURN JUMP\nrun twice\tI_RUN\n",
     "trimmed.txt": "jump left\tLTURN JUMP\nwalk\nrun twice\tRUN\n",
-    "own-header.tsv": "english\trobot\nwalk\t\nrun twice\tRUN\njump left\tLTURN JUMP\n",
+    "own-header.tsv": "command\trobot\nwalk\t\nrun twice\tRUN\njump left\tLTURN JUMP\n",
     "with-truth.csv": "input,target,output\nwalk,WALK,\nrun twice,A,RUN\njump left,,LTURN JUMP",
     "objects.jsonl": '{"command": "walk", "actions": "I_WALK", "pred": null}\n'
     '{"command": "jump left", "pred": ["LTURN", "JUMP"]}\n{"command": "run twice", "pred": "RUN"}',
@@ -79,6 +78,7 @@ def test_chatter_is_a_wrong_answer_and_keeps_its_line(read):
         ("\nJUMP\nWALK\nRUN\n", "4 lines of answers for 3"),
         ("IN: walk OUT: A\nIN: jump left OUT: A\n", "no answer for the test command 'run twice'"),
         ("IN: walk OUT: A\nIN: walk OUT: B\n", "line 2: .*'walk' has another answer on line 1"),
+        ("english\trobot\njump left\tA\n", "line 1: .*If this is a header.*--columns"),
         ("IN: walk OUT: A\nIN: look OUT: B\n", "line 2: the command 'look' is not in the test"),
     ],
     ids=lambda value: value[:20],

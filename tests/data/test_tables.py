@@ -3,13 +3,14 @@
 import csv
 import json
 import re
+import warnings
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from compgen_utils.data.example_files import read_examples, write_examples
 from compgen_utils.data.examples import Example
-from compgen_utils.data.file_format import read_examples, write_examples
 from compgen_utils.errors import InputError
 
 EXAMPLES = (Example(("saute", "deux"), ("É", "É")), Example(("Run",), ("R",)))
@@ -18,6 +19,8 @@ FORMS = {
     "no-suffix": "saute deux\tÉ É\nRun\tR",
     "header.tsv": "Source text\tTarget text\n\n saute  deux \t É É \t\n\t\nRun\tR\n",
     "quoted.tsv": '"input"\t"output"\n"saute deux"\t"É É"\n"Run"\t"R"\n',
+    "stray-spaces.csv": '"saute deux" , "É É" \n Run , R\n',
+    "titled.csv": "Questions, answers\n\nID,Input,Output\n1,saute deux,É É\n2,Run,R\n",
     "a.csv": 'saute deux, "É É"\r\nRun,R\r\n,\r\n',
     "semicolons.csv": "commands;actions\nsaute deux;É É\nRun;R\n",
     "reordered.csv": ",target,id,source\n0,É É,7,saute deux\n1,R,8,Run\n",
@@ -25,7 +28,7 @@ FORMS = {
     "broken-cell.csv": '"saute\ndeux",É É\nRun,R',
     "header.txt": "command actions\nIN: saute deux OUT: É É\nIN: Run OUT: R\n",
     "a.jsonl": '{"tgt": "É É", "src": "saute deux", "id": 1}\n\n{"src": "Run", "tgt": "R"}\n',
-    "tokens.jsonl": '{"fr": ["saute", "deux"], "en": ["É", "É"]}\n{"en": "R", "fr": "Run"}',
+    "tokens.jsonl": '{"x": ["saute", "deux"], "y": ["É", "É"]}\n{"y": "R", "x": "Run"}',
     "pairs.txt": '["saute deux", "\\u00c9 E\\u0301"]\n[["Run"], ["R"]]\n',
 }
 
@@ -72,7 +75,7 @@ def test_a_first_example_is_not_mistaken_for_something_else(text, first, tmp_pat
         ("a.jsonl", '["a", "A"]\n["b", "\\ud800"]', "control character"),
         ("a.jsonl", '["a", "A"]\n["b", {"c": 1}]', "text or a list"),
         ("a.jsonl", '{"in": "a", "out": "A"}\n{"in": "b"}', "'out' is missing"),
-        ("a.jsonl", '\n{"p": "a", "q": "A", "r": "b"}', "which keys"),
+        ("a.jsonl", '\n{"p": "a", "q": "A", "r": "b"}', "the keys are 'p', 'q', 'r'"),
     ],
     ids=lambda value: value[:20],
 )
@@ -82,6 +85,37 @@ def test_a_bad_row_gets_its_file_line_and_cause(name, text, cause, tmp_path):
         read_examples(path)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "question\tFrage\nhouse\tHaus\ntree\tBaum\n",
+        "output\tOUTPUT\ncopy\tCOPY\n",
+        "read text\tSAY ANSWER\njump\tJUMP\n",
+        "a\tA\nb\tB\nin\tout\nc\tC\n",
+    ],
+)
+def test_a_row_that_may_be_a_header_is_refused_until_positions_are_given(text, tmp_path):
+    (path := tmp_path / "a.tsv").write_text(text)
+    with pytest.raises(InputError, match="--columns"):
+        read_examples(path)
+    with warnings.catch_warnings(action="ignore"):
+        assert len(read_examples(path, "1,2")) == text.count("\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.jsonl", '{"form": "f ( a )", "english": "the a"}', "keys are 'form', 'english'"),
+        ("a.json", '{"input": ["a b", "c"], "output": ["A B", "C"]}', "not text or a list"),
+        ("a.csv", "a;f(x,y)\nb;g(x,y)\n", "commas or semicolons"),
+    ],
+)
+def test_nothing_is_guessed_from_order_alone(name, text, cause, tmp_path):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_examples(tmp_path / name)
+
+
 @pytest.mark.parametrize("token", ["OUT:", "in:x", "a b", "", "E\u0301", "a\u200b"])
 def test_a_token_that_would_not_be_read_back_is_not_written(token, tmp_path):
     with pytest.raises(InputError, match="the token"):
@@ -89,7 +123,7 @@ def test_a_token_that_would_not_be_read_back_is_not_written(token, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-tokens = st.lists(st.text("ab,;\"'<&é跳[{\\", min_size=1), min_size=1, max_size=4).map(tuple)
+tokens = st.lists(st.text("ab,\"'<&é跳[{\\", min_size=1), min_size=1, max_size=4).map(tuple)
 
 
 @given(st.lists(st.builds(Example, tokens, tokens), min_size=1, max_size=7), st.booleans())

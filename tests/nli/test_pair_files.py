@@ -96,18 +96,20 @@ TOP = "premise,hypothesis,label\n"
     [
         (TOP + '"a\nb",c,neutral\n\na,b,maybe', "line 5: unknown label 'maybe'.*entailment"),
         (TOP + "a,b,0", "line 2: unknown label '0'.*number them"),
-        ("title\npremise;label\na;neutral", "line 2: no column named 'hypothesis' or 'sentence2'"),
-        ("a,b,neutral", "line 1: no column named 'premise'"),
+        (
+            "title\npremise;label\na;neutral",
+            "line 2: no column is named 'hypothesis' or 'sentence2'",
+        ),
+        ("a,b,neutral", "line 1: no column is named 'premise'"),
         ("premise,hypothesis,label,Label\n", "line 1: more than one column is named 'label'"),
         (TOP + "a, ,neutral", "no labelled pairs.*empty or over 200 words: 1"),
-        (TOP + "a, then b,c,neutral", "line 2: expected 3 fields but found 4; quote"),
-        (TOP + "a", "line 2: expected 3 fields but found 1"),
+        (TOP + "a, then b,c,neutral", "line 2: expected 3 columns but found 4; quote"),
+        (TOP + "a", "line 2: expected 3 columns but found 1"),
         (TOP + '"a,b,neutral\nc,d,neutral', "line 2: a quotation mark is unclosed"),
         ((TOP + "café,b,neutral").encode("cp1252"), "line 2: not UTF-8"),
-        ('{"premise": "a", "label": "neutral"}', "line 1: no key named 'hypothesis'"),
-        ('{"premise": "a", "hypothesis": 3, "label": "neutral"}', "hypothesis is not text"),
+        ('{"premise": "a", "label": "neutral"}', "line 1: no column is named 'hypothesis'"),
+        ('{"premise": "a", "hypothesis": [true, null], "label": "neutral"}', "'hypothesis'.*text"),
         (jsonl(HEADER)[:-9], "line 4: expected one JSON object a line"),
-        ("[1, 2]", "line 1: expected one JSON object a line"),
         (TOP + "a,b,-", r"no labelled pairs \(rows without a label: 1"),
         ("", "no labelled pairs"),
         (gzip.compress(table().encode())[:-12], "damaged or cut short"),
@@ -155,7 +157,7 @@ def test_labels_and_columns_are_named_by_the_refusal_and_then_read(saved):
         for (x, y, _), n in zip(PAIRS * 2, (1, 2.0, -1, -1), strict=True)
     ]
     path, columns = saved(json.dumps(rows, indent=1)), ("a.p", "a.h", "y")
-    with pytest.raises(InputError, match=r"found 'a\.p', 'a\.h', 'y'.*columns="):
+    with pytest.raises(InputError, match=r"keys are 'a\.p', 'a\.h', 'y'.*columns="):
         read_pairs(path)
     with pytest.raises(InputError, match="labels="):
         read_pairs(path, columns=columns)

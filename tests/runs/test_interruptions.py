@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from filelock import FileLock
 
-from compgen_utils.data.file_format import write_examples
+from compgen_utils.data.example_files import write_examples
 from compgen_utils.errors import InputError
 from compgen_utils.runs import trainer
 from compgen_utils.runs.run import Run

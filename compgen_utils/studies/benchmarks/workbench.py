@@ -11,8 +11,8 @@ import numpy as np
 from tqdm import tqdm
 
 from compgen_utils.compute.machine import hardware
+from compgen_utils.data.example_files import write_examples
 from compgen_utils.data.examples import Split
-from compgen_utils.data.file_format import write_examples
 from compgen_utils.data.splits import load_split
 from compgen_utils.errors import InputError
 from compgen_utils.runs.run import Run

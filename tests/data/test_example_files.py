@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from compgen_utils.data.example_files import as_text, parse_stored, read_examples, write_examples
 from compgen_utils.data.examples import Example
-from compgen_utils.data.file_format import read_examples, write_examples
 from compgen_utils.errors import InputError
 
 TEXT = "IN: saute deux OUT: É É\nIN: Run OUT: R\nIN: Run OUT: R\n"
@@ -48,8 +48,8 @@ def test_a_file_reads_the_same_however_it_was_saved(form, tmp_path):
         (b"IN: a OUT: A IN: b OUT: B", "more than one 'IN:'"),
         (b"OUT: A IN: a", "text before 'IN:'"),
         (b"3 IN: a OUT: A", "text before 'IN:'"),
-        (b"IN: OUT: A", "nothing follows 'IN:'"),
-        (b"IN: a OUT: ", "nothing follows 'OUT:'"),
+        (b"IN: OUT: A", "no tokens in the command"),
+        (b"IN: a OUT: ", "no tokens in the answer"),
         (b"IN: a OUT:" + b" A" * 501, "limit of 500 tokens"),
         (b"IN: a OUT: A\0\0", "control character"),
         (b"IN: caf\xe9 OUT: A", "not UTF-8"),
@@ -77,3 +77,11 @@ def test_what_is_written_is_read_back(tmp_path_factory, examples):
     path = tmp_path_factory.getbasetemp() / "round-trip.txt"
     write_examples(path, examples)
     assert list(read_examples(path)) == examples
+    assert list(parse_stored(as_text(examples).decode())) == examples
+
+
+def test_a_stored_file_may_change_its_line_ends_and_nothing_else():
+    assert parse_stored("\ufeff" + TEXT.replace("\n", "\r\n")) == EXAMPLES
+    for line in ("IN: a", "IN: a OUT: ", "IN: OUT: A", "a b OUT: A"):
+        with pytest.raises(InputError, match="line 4"):
+            parse_stored(TEXT + line)
