@@ -8,6 +8,7 @@ from collections.abc import Callable
 from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
+from xml.etree import ElementTree
 
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -61,10 +62,20 @@ _markdown = MarkdownIt().enable("table").use(dollarmath_plugin, renderer=_maths)
 _code = HtmlFormatter(style="sas")
 
 
+def _picture_size(content: str) -> tuple[float, float]:
+    """The width and height of the PNG or SVG in this HTML. A table counts as flat."""
+    found = re.search(r'image/(png|svg)[^,]*,([^"]+)', content)
+    if not found:
+        return 1, 0
+    if found[1] == "png":
+        return Image.open(BytesIO(b64decode(found[2]))).size
+    svg = ElementTree.fromstring(b64decode(found[2]))
+    return float(svg.attrib["width"]), float(svg.attrib["height"])
+
+
 def _figure(content: str) -> str:
     """A tall picture has its caption beside it."""
-    found = re.search(r'base64,([^"]+)', content)
-    width, height = Image.open(BytesIO(b64decode(found[1]))).size if found else (1, 0)
+    width, height = _picture_size(content)
     return f'<figure class="{"tall" * (height > 0.6 * width)}">{content}</figure>'
 
 

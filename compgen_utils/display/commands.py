@@ -46,7 +46,7 @@ def plot_command(command: str) -> Figure:
 def explore_commands(command: str = "jump around left after walk twice") -> Explorer:
     """A box to type any command into, with its parse tree and its walk. It opens on `command`."""
     data = scan_data() | {"command": command}
-    summary = f"{command} → {_shorten(parse(command).actions)}"
+    summary = f"{command} → {_short_names(parse(command).actions)}"
     return Explorer("command.js", data, title="Type a command", label="", summary=summary)
 
 
@@ -56,7 +56,7 @@ def scan_data() -> dict[str, object]:
         "rules": RULES,
         "words": WORDS,
         "conjunctions": CONJUNCTIONS,
-        "clauses": [_as_json(clause) for clause in clauses()],
+        "clauses": [_parse_tree(clause) for clause in clauses()],
         "strides": _STRIDES,
         "turns": _QUARTER_TURNS,
         "headings": _HEADINGS,
@@ -65,16 +65,16 @@ def scan_data() -> dict[str, object]:
     }
 
 
-def _as_json(phrase: Phrase) -> dict[str, object]:
-    return {"rule": phrase.rule, "parts": [_as_json(part) for part in phrase.parts]}
+def _parse_tree(phrase: Phrase) -> dict[str, object]:
+    return {"rule": phrase.rule, "parts": [_parse_tree(part) for part in phrase.parts]}
 
 
-def _shorten(actions: Iterable[str]) -> str:
+def _short_names(actions: Iterable[str]) -> str:
     return " ".join(_SHORT.get(action, action) for action in actions)
 
 
 def _draw_phrase(axes: Axes, phrase: Phrase, x: float, depth: int) -> None:
-    meaning = textwrap.fill("→ " + (_shorten(RULES[phrase.rule].split()) or "nothing"), 18)
+    meaning = textwrap.fill("→ " + (_short_names(RULES[phrase.rule].split()) or "nothing"), 18)
     box = {"boxstyle": "round,pad=0.35", "facecolor": "#f3f4f6", "edgecolor": "#9ca3af"}
     axes.text(x, depth, f"{phrase.rule}\n{meaning}", ha="center", va="center", size=9, bbox=box)
     offsets = (-1, 1) if len(phrase.parts) == 2 else (0,)

@@ -247,10 +247,10 @@ def heat_maps(
     shades, low, high = ("RdBu", -1.3, 1.3) if signed else ("Blues", 0, 1)
     for axes, table in zip(all_axes, panels.values(), strict=True):
         image = axes.imshow(table, cmap=shades, vmin=low, vmax=high, aspect="auto")
+        axes.spines["bottom"].set_position(("data", len(table) - 0.5))  # the labels follow it
         axes.set_xticks(range(table.shape[1]), table.columns, parse_math=False)
         axes.set_yticks(range(len(table)), table.index, parse_math=False, fontsize=9)
         axes.set_ylim(most_rows - 0.5, -0.5)  # so that cells are equally high in every panel
-        axes.spines["bottom"].set_position(("data", len(table) - 0.5))  # the labels follow it
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         if signed:

@@ -11,7 +11,7 @@ from compgen_utils.nli.pairs import Pair
 from compgen_utils.studies.scan.results import Recorded
 from tests.browser import explorer_checks as checks
 from tests.browser.running_checks import check_answers, check_judgements
-from tools.chapters import ROOT, chapters, code_cells, read
+from tools.chapters import ROOT, chapters, code_cells, figure_html, read
 from tools.shipped import RUNNING, unpack
 
 pytestmark = pytest.mark.xdist_group("book")
@@ -65,9 +65,7 @@ def test_a_page_is_whole_and_fits_a_phone(book, page, name):
 @pytest.mark.parametrize("path", chapters(), ids=lambda path: path.stem)
 def test_figures_keep_their_alt_text(book, page, path):
     outputs = [output for cell in code_cells(read(path)) for output in cell.outputs]
-    stored = [
-        out.metadata["image/png"]["alt"] for out in outputs if "image/png" in out.get("data", ())
-    ]
+    stored = [output.data["text/plain"] for output in outputs if figure_html(output)]
     page.goto((book / "notebooks" / f"{path.stem}.html").as_uri())
     shown = page.locator("img.compgen-figure").evaluate_all("all => all.map(image => image.alt)")
     assert shown == stored
@@ -136,7 +134,9 @@ def test_the_wheel_and_every_chapter_can_be_downloaded(book, page):
         "all => all.map(a => a.getAttribute('href'))"
     )
     wheel, *notebooks = (book / "book" / link for link in links)
-    assert "compgen_utils/display/explorers/js/networks.js" in zipfile.ZipFile(wheel).namelist()
+    shipped = zipfile.ZipFile(wheel).namelist()
+    assert "compgen_utils/display/explorers/js/networks.js" in shipped
+    assert "compgen_utils/display/diagrams/attention.svg" in shipped
     assert [x.read_bytes() for x in notebooks] == [x.read_bytes() for x in chapters()]
 
 

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from compgen_utils.display.explorers.even_odd import explore_digits
-from compgen_utils.display.explorers.kernels import explore_kernels
+from compgen_utils.display.explorers import explore_digits, explore_kernels
 from compgen_utils.even_odd import MODELS, train
 from compgen_utils.extrapolation.fits import polynomial, spline
 from compgen_utils.extrapolation.kernels import QUERIES, equivalent_kernel, far_share, noisy_wave

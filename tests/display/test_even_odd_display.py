@@ -1,19 +1,17 @@
 """Chapter 6's figures show the numbers that they are given, and its controls retrain."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from matplotlib import pyplot as plt
 
 from compgen_utils.display import even_odd_controls
-from compgen_utils.display.even_odd import FLOOR, Errors, plot_errors, plot_grid
-from compgen_utils.display.explorers.even_odd import explore_digits
-from compgen_utils.display.explorers.kernels import explore_kernels
+from compgen_utils.display.explorers import explore_digits, explore_kernels
 from compgen_utils.errors import InputError
 from compgen_utils.even_odd import MODELS, train, withhold
 from compgen_utils.extrapolation.fits import plane
 from compgen_utils.extrapolation.kernels import equivalent_kernel, noisy_wave
-
-ERRORS = Errors(np.array([0, 0.01, 0.5, 0]), np.array([0, 30, 2, 1]))
 
 
 @pytest.fixture(autouse=True)
@@ -22,21 +20,13 @@ def close_figures():
     plt.close("all")
 
 
-def test_every_seed_is_drawn_inside_the_axes():
-    for axes, values in zip(plot_errors({"mine": ERRORS}).axes, ERRORS, strict=True):
+def test_an_error_of_zero_is_drawn_inside_the_log_axes():
+    errors = np.array([0, 0.01, 30])
+    run = SimpleNamespace(train=SimpleNamespace(error=errors), test=SimpleNamespace(error=errors))
+    for axes in even_odd_controls.plot_errors({"mine": run}).axes:
         drawn, (low, high) = axes.collections[0].get_offsets()[:, 0], axes.get_xlim()
-        np.testing.assert_allclose(drawn, np.maximum(values, FLOOR))
+        np.testing.assert_allclose(drawn, [even_odd_controls.FLOOR, 0.01, 30])
         assert low < drawn.min() < drawn.max() < high
-
-
-def test_the_grid_colours_a_square_for_each_seed():
-    figure = plot_grid({"a": {"both": ERRORS, "one": ERRORS}, "b": {"both": ERRORS}})
-    (axes,), (legend,) = figure.axes, figure.legends
-    keys = zip(legend.get_patches(), legend.get_texts(), strict=True)
-    meaning = {patch.get_facecolor(): text.get_text() for patch, text in keys}
-    cell = ["passes the test", *["fits training, fails the test"] * 2, "fails both"]
-    assert [meaning[square.get_facecolor()] for square in axes.patches] == cell * 2
-    assert [text.get_text() for text in axes.texts] == ["1.50"] * 2
 
 
 @pytest.fixture

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from compgen_utils.display.nli import recorded_alignment
 from compgen_utils.nli import model
 from compgen_utils.nli.config import configure
+from compgen_utils.nli.pairs import tokenise
 from compgen_utils.nli.socrates import NEW_WORDS, NOUNS
-from compgen_utils.studies.nli.results import EXAMPLES, NliResults
+from compgen_utils.studies.nli import EXAMPLES, NliResults
 from tests.notebooks.cells import chapter, defined
 
 CHAPTER = chapter(8)
@@ -37,7 +37,8 @@ def test_the_opening_and_the_heat_maps():
     assert forwards - backwards > 0.25
     found = {}
     for example in (2, 4):
-        premise, hypothesis, weights = recorded_alignment(RESULTS, example)
+        premise, hypothesis = (["NULL", *tokenise(text)] for text in EXAMPLES[example][:2])
+        weights = RESULTS.alignments(example)[0]
         found |= {
             word: premise[row.argmax()] for word, row in zip(hypothesis, weights, strict=True)
         }

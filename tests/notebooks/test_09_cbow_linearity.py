@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 import pytest
 import torch
 
@@ -17,6 +16,7 @@ from tools.chapters import code_cells
 
 CHAPTER = chapter(9)
 RESULTS = CbowResults()
+BENDS = (0, 0.25, 0.5, 0.75, 1)
 
 
 def mean(condition, key="accuracy"):
@@ -55,19 +55,24 @@ def test_with_no_data_its_live_models_learn_the_synthetic_analogies(monkeypatch)
 
 
 def test_what_it_says_of_the_start():
-    assert mean(studies.OBVIOUS, "relu_size") < 0.03
-    assert mean(studies.OBVIOUS, "bent_share") < 0.001
-    straight, bent = studies.SLOW_LINEAR, studies.SLOW_STICK
+    line, stick = defined(9)["line_name"], defined(9)["stick_name"]
+    zeros = stick(0.05, start=0, offset=1)
+    assert mean(zeros, "relu_size") < 0.03
+    assert mean(zeros, "bent_share") < 0.001
+    straight, bent = line(0.05), stick(0.05)
     assert RESULTS.scores(bent).max() < RESULTS.scores(straight).min()
     for key in ("loss", "training_loss"):
         assert mean(bent, key) > mean(straight, key)
-    sticks = sorted(studies.GRID[len(studies.RATES) :], key=lambda each: mean(each, "loss"))
-    assert mean(sticks[1], "loss") - mean(sticks[0], "loss") < 0.001
-    assert max(mean(each, "bent_share") for each in sticks[:5]) < 0.01
-    assert max(mean(each, "bent_share") for each in (*sticks, *studies.BY_BEND)) < 0.1
-    *small, large = map(mean, studies.BY_START)
-    assert large < mean(studies.LINEAR) - 0.01
-    assert small == pytest.approx([mean(studies.LINEAR)] * 3, abs=0.015)
+    grid = [stick(rate, start=start) for rate in (0.05, 0.075, 0.1, 0.15) for start in (0, 0.3, 1)]
+    losses = {name: RESULTS.scores(name, "loss")[0] for name in grid}
+    grid.sort(key=losses.get)
+    assert losses[grid[1]] - losses[grid[0]] < 0.001
+    assert max(mean(name, "bent_share") for name in grid[:5]) < 0.01
+    bends = [stick(0.05, bend=bend) for bend in BENDS]
+    assert max(mean(name, "bent_share") for name in (*grid, *bends)) < 0.1
+    *small, large = (mean(stick(start=start)) for start in (0, 0.3, 1, 2))
+    assert large < mean(line()) - 0.01
+    assert small == pytest.approx([mean(line())] * 3, abs=0.015)
 
 
 def test_what_it_says_of_table_3():
@@ -79,36 +84,39 @@ def test_what_it_says_of_table_3():
 
 
 def test_what_it_says_of_word2vec_s_own_recipe():
-    for stick in studies.LITERAL_STARTS:
-        assert mean(stick, "bent_share") < 0.005
-        assert mean(stick) > max(mean(studies.LITERAL_LINEAR) - 0.01, PAPER["linear"][100] - 0.05)
+    line, stick = defined(9)["line_name"], defined(9)["stick_name"]
+    starts = [(0, 1), (0.1, 1), (1, 1), (1, 0.1), (1, 0.01)]
+    sticks = [stick(0.05, 100, "literal", start, offset) for start, offset in starts]
+    linear = RESULTS.scores(line(0.05, 100, "literal"))[0]
+    for name in sticks:
+        assert mean(name, "bent_share") < 0.005
+        assert RESULTS.scores(name)[0] > max(linear - 0.01, PAPER["linear"][100] - 0.05)
+    assert min(sticks, key=lambda name: RESULTS.scores(name, "loss")[0]) == sticks[-1]
 
 
-def test_what_it_says_of_that_recipe_at_larger_sizes():
-    best = min(studies.LITERAL_STARTS, key=lambda stick: mean(stick, "loss"))
-    assert list(map(studies.once, studies.LITERAL_SIZES[100])) == [studies.LITERAL_LINEAR, best]
-    for size, (linear, stick) in studies.LITERAL_SIZES.items():
-        assert mean(stick, "bent_share") < 0.005
-        assert mean(stick) > mean(linear)
-        low, _ = cg.difference_interval(RESULTS.scores(stick), RESULTS.scores(linear))
-        assert PAPER["broken-stick"][size] - PAPER["linear"][size] < -0.005 < low < 0
-    assert PAPER["linear"][400] - PAPER["broken-stick"][400] == pytest.approx(0.18, abs=0.005)
+@pytest.mark.parametrize("size", [100, 200, 400])
+def test_what_it_says_of_that_recipe_at_each_size(size):
+    linear, stick = (defined(9)[x](0.05, size, "literal") for x in ("line_name", "stick_name"))
+    assert mean(stick, "bent_share") < 0.005
+    assert mean(stick) > mean(linear)
+    low, _ = cg.difference_interval(RESULTS.scores(stick), RESULTS.scores(linear))
+    assert PAPER["broken-stick"][size] - PAPER["linear"][size] < -0.005 < low < 0
 
 
 def test_what_it_says_of_the_explanation():
-    assert mean(studies.WIDER, "loss") < mean(studies.STICK, "loss")
-    assert 0 < mean(studies.LINEAR, "loss") - mean(studies.STICK, "loss") < 0.01
-    assert mean(studies.STICK) >= mean(studies.LINEAR)
+    line, stick = defined(9)["line_name"], defined(9)["stick_name"]
+    assert mean(line(size=200), "loss") < mean(stick(), "loss")
+    assert 0 < mean(line(), "loss") - mean(stick(), "loss") < 0.01
+    assert mean(stick()) >= mean(line())
     line_200, line_400 = (mean(studies.table("linear", size)) for size in (200, 400))
     assert line_200 > mean(studies.table("broken-stick", 100))
     assert line_400 < mean(studies.table("broken-stick", 200))
-    tuned, slow, bent = (
-        mean(each, "parallel") for each in (studies.LINEAR, studies.SLOW_LINEAR, studies.SLOW_STICK)
-    )
+    tuned, slow, bent = (mean(name, "parallel") for name in (line(), line(0.05), stick(0.05)))
     assert abs(slow - bent) < abs(slow - tuned)
-    accuracy, linear = np.array(list(map(mean, studies.BY_BEND))), mean(studies.SLOW_LINEAR)
-    assert accuracy[0] < linear < accuracy[1] < accuracy[2]
+    bends = [stick(0.05, bend=bend) for bend in BENDS]
+    accuracy = [mean(name) for name in bends]
+    assert accuracy[0] < mean(line(0.05)) < accuracy[1] < accuracy[2]
     assert accuracy[2] > accuracy[3] > accuracy[4]
-    half, full = studies.BY_BEND[2], studies.BY_BEND[4]
+    half, full = bends[2], bends[4]
     assert RESULTS.scores(half).min() > RESULTS.scores(full).max() + 0.02
     assert mean(half, "bent_share") == pytest.approx(mean(full, "bent_share"), rel=0.15)

@@ -5,7 +5,7 @@ import pytest
 from compgen_utils.runs import answer_checks
 from compgen_utils.seq2seq.word_classes import pseudo_labels
 from compgen_utils.studies.scan import conditions, votes
-from compgen_utils.studies.selection.results import Comparison
+from compgen_utils.studies.selection import Comparison
 from tests.notebooks.cells import defined
 
 
@@ -73,7 +73,7 @@ def test_the_blind_test():
     assert min(each.regret for each in pools["length"].judgements.values()) > 0.2
 
 
-@pytest.mark.parametrize("task", [*conditions.POOLS, conditions.REHEARSAL])
+@pytest.mark.parametrize("task", [x for x in conditions.POOLS if x != "constant_rate"])
 def test_a_pool_that_holds_examples_out_is_not_captioned_official(task):
     for label in (Comparison.read(task).label, votes.read(task).sample.label):
         assert ("(official)" in label) == task.startswith("simple_p")

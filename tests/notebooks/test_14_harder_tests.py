@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import compgen_utils as cg
+from compgen_utils.data.derived import corrupt, make_rare
 from compgen_utils.studies.scan import conditions
-from compgen_utils.studies.scan.tasks import corrupt, make_rare
 from tests.notebooks.cells import defined
 
 RECORDED = cg.Recorded()
@@ -45,12 +45,15 @@ def test_only_estimated_classes_survive_wrong_labels(model):
     assert RECORDED.of(conditions.repaired(model, "estimated")).min() > 0.95
 
 
-@pytest.mark.parametrize(("model", "rates"), conditions.MCD_RATES.items())
-def test_the_chosen_rate_is_the_best_on_the_development_set(model, rates):
-    def score(rate):
-        return RECORDED.of(conditions.harder("mcd1", model, rate), key="dev_accuracy").mean()
+@pytest.mark.parametrize(
+    ("model", "chosen", "others"),
+    [("luong", 0.002, (0.02, 0.005)), ("transformer", 0.001, (0.003,))],
+)
+def test_the_chosen_rate_is_the_best_on_the_development_set(model, chosen, others):
+    def score(rate):  # of the two seeds that every rate had
+        return RECORDED.of(f"mcd1.{model}.rate_{rate}", key="dev_accuracy")[:2].mean()
 
-    assert conditions.CHOSEN_RATES[model] == max(rates, key=score)
+    assert score(chosen) > max(map(score, others))
 
 
 def test_each_rare_word_is_left_one_training_example_and_the_test_set_is_not_read():
@@ -67,19 +70,19 @@ def test_each_rare_word_is_left_one_training_example_and_the_test_set_is_not_rea
 
 
 def test_the_baselines_on_cogs_match_published_ones_and_our_two_models_do_not_fit():
-    best = max(conditions.COGS_RECIPES, key=lambda x: RECORDED.of(conditions.cogs_recipe(x)).item())
-    assert conditions.cogs_recipe(best, "cogs") == conditions.TUNED_COGS
-    assert RECORDED.of(conditions.TUNED_COGS).mean() > 0.55
-    assert RECORDED.of(conditions.harder("cogs", "transformer")).mean() > 0.35
+    recipes = [name for name in conditions.BY_NAME if name.startswith("cogs_rare_words.")]
+    assert max(recipes, key=lambda name: RECORDED.of(name).item()).endswith(".weight_decay")
+    assert RECORDED.of("cogs.luong.weight_decay").mean() > 0.55
+    assert RECORDED.of("cogs.transformer").mean() > 0.35
     for model in ("systematic", "recursive"):
-        assert RECORDED.of(conditions.harder("cogs", model), key="train_accuracy").max() < 0.03
+        assert RECORDED.of(f"cogs.{model}", key="train_accuracy").max() < 0.03
 
 
 def test_exchanging_words_cures_most_lexical_cases_and_no_structural_one():
-    kinds = RECORDED.by(conditions.AUGMENTED_COGS, "category")
+    kinds = RECORDED.by("cogs.luong.augmented", "category")
     assert len(kinds) == 21
     np.testing.assert_allclose(
-        np.mean(list(kinds.values()), axis=0), RECORDED.of(conditions.AUGMENTED_COGS), atol=1e-4
+        np.mean(list(kinds.values()), axis=0), RECORDED.of("cogs.luong.augmented"), atol=1e-4
     )
     assert max(kinds[kind].max() for kind in STRUCTURAL) < 0.05
     weak = {kind for kind in kinds if kinds[kind].min() < 0.97}.difference(STRUCTURAL)
@@ -88,11 +91,11 @@ def test_exchanging_words_cures_most_lexical_cases_and_no_structural_one():
 
 def test_the_order_of_the_models_on_mcd():
     def scores(model, key="accuracy"):
-        return RECORDED.of(*(conditions.harder(split, model) for split in conditions.MCD), key=key)
+        return RECORDED.of(*(f"mcd{split}.{model}" for split in (1, 2, 3)), key=key)
 
     assert scores("recursive").min() == 1
     assert scores("systematic", "train_accuracy").min() > 0.98
-    untuned = RECORDED.of(conditions.harder("mcd1", "luong", 0.02), key="dev_accuracy")
-    assert untuned.mean() < scores("systematic").mean() < scores("luong").mean() < 0.5
-    assert scores("luong").mean() > 0.061  # Keysers et al.'s figures
-    assert scores("transformer").mean() > 0.011
+    untuned = RECORDED.of("mcd1.luong.rate_0.02", key="dev_accuracy")
+    assert untuned.mean() < scores("systematic").mean() < scores("luong.rate_0.002").mean() < 0.5
+    assert scores("luong.rate_0.002").mean() > 0.061  # Keysers et al.'s figures
+    assert scores("transformer.rate_0.001").mean() > 0.011

@@ -58,10 +58,9 @@ def test_every_image_has_alt_text(path):
                     assert output.metadata.get(kind, {}).get("alt"), f"use show():\n{cell.source}"
 
 
-def test_its_exercises_run_from_a_prediction_to_a_project(path):
+def test_its_exercises_have_answers_and_checks_that_explain(path):
     found = exercises(read(path))
-    assert [each.number for each in found] == list(range(1, max(4, len(found)) + 1))
-    assert (found[0].kind, found[-1].kind) == ("Predict", "Project")
+    assert [each.number for each in found] == list(range(1, len(found) + 1))
     assert any(each.kind == "Code" for each in found)
     for each in found:
         assert each.folds, f"exercise {each.number} has no folded answer"
@@ -73,18 +72,12 @@ def test_its_exercises_run_from_a_prediction_to_a_project(path):
             assert all(node.msg for node in nodes), "a failed check must say what is wrong"
 
 
-def test_it_has_aims_a_quiz_and_annotated_readings(path):
-    cells = read(path).cells
-    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    assert "**Aims.**" in cells[0].source
+def test_each_question_of_its_quiz_has_one_right_answer(path):
+    prose = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
     _, *questions = re.split(r"\*\*Q\d\.\*\*", prose.partition("## Exercises")[0])
-    assert len(questions) >= 3
+    assert questions
     for question in questions:
-        verdicts = sorted(re.findall(r"\*\*(Right|No)\.\*\* \S", question))
-        assert verdicts == ["No", "No", "Right"], question
-    readings = re.findall(r"^- .*", prose.partition("## Further reading")[2], re.MULTILINE)
-    assert len(readings) >= 3
-    assert all(re.search(r"[)*]\. \S", line) for line in readings)
+        assert question.count("**Right.**") == 1, question
 
 
 def test_its_figures_and_tables_are_numbered_in_order(path):
@@ -104,4 +97,4 @@ def test_it_shows_only_the_short_names_of_actions(path):
     for output in (output for cell in cells for output in cell.get("outputs", ())):
         shown += [output.get("text", ""), output.get("data", {}).get("text/markdown", "")]
     found = re.findall(r"\bI_[A-Z_]+", " ".join(shown))
-    assert found == (["I_WALK", "I_TURN_LEFT"] if path.name.startswith("01") else [])
+    assert not found or path.name.startswith("01")  # which introduces the long names

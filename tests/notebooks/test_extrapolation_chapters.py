@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from compgen_utils.display.even_odd import SMALL, recorded_errors
-from compgen_utils.even_odd import MODELS, digits, train
+from compgen_utils.even_odd import CHALLENGES, MODELS, digits, train
 from compgen_utils.extrapolation import fits, kernels, orbits
 from compgen_utils.extrapolation.manifold import Arc
 from compgen_utils.studies import even_odd
@@ -56,18 +55,22 @@ def test_the_bowl_that_chapter_6_derives():
 
 
 def test_what_chapter_6_says_of_its_grid():
-    grid = recorded_errors(even_odd.recorded_quantities("even-odd"))
+    study, small = even_odd.recorded_quantities("even-odd"), defined(6)["SMALL"]
 
     def passed(model):
-        return [name for name, column in grid.items() if np.median(column[model].test) < SMALL]
+        return [x for x in CHALLENGES if np.median(study[x, model, "test_error"]) < small]
 
-    assert passed("PROJ") == list(grid)
-    assert passed("CONV") == [name for name in grid if name not in ("times 8", "times 3")]
+    def fails_without_warning(challenge, model):
+        fit, test = (study[challenge, model, key] for key in ("train_error", "test_error"))
+        return np.any((fit < small) & (test >= small))
+
+    assert passed("PROJ") == list(CHALLENGES)
+    assert passed("CONV") == [name for name in CHALLENGES if name not in ("times 8", "times 3")]
     assert passed("FLIP") == passed("ORTHO") == ["odd numbers"]
     assert passed("SLP") == passed("MLP") == []
     assert passed("PROJ-MLP") == ["odd numbers", "two fixed digits"]
-    assert all(1 not in column["CONV"].outcomes() for column in grid.values())
-    assert set(grid["odd numbers"]["ORTHO"].outcomes()) == {0, 2}  # any failure shows in training
+    assert not any(fails_without_warning(challenge, "CONV") for challenge in CHALLENGES)
+    assert not fails_without_warning("odd numbers", "ORTHO")
 
 
 def test_the_projected_mlp_levels_off():

@@ -2,8 +2,8 @@ from .analogies import explore_analogies as explore_analogies
 from .base import Explorer as Explorer
 from .episodes import explore_colours as explore_colours
 from .episodes import explore_learner as explore_learner
-from .even_odd import explore_digits as explore_digits
-from .kernels import explore_kernels as explore_kernels
+from .extrapolation import explore_digits as explore_digits
+from .extrapolation import explore_kernels as explore_kernels
 from .pairs import explore_pairs as explore_pairs
 from .running import explore_attention as explore_attention
 from .running import explore_paths as explore_paths

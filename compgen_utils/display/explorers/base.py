@@ -7,8 +7,7 @@ from typing import Any
 
 import anywidget
 
-from compgen_utils.display.explorers.bundle import bundle
-from compgen_utils.display.explorers.packing import pack
+from compgen_utils.display.explorers.packing import bundle, pack
 
 _HOW_TO_START = "To use this figure, open the book, trust this notebook, or run the cell."
 
@@ -27,7 +26,7 @@ class Explorer:
     ) -> None:
         self._name = script.removesuffix(".js")
         self._text = [line for line in (title, label, summary) if line]
-        # Whatever a reader wrote travels as base64, which cannot close a script tag.
+        # The texts are packed too, so that a "</script>" in one cannot end the script.
         packed = pack({"title": title, "label": label, "data": data})
         self._module = f'{bundle(script)}\nconst show = (host) => start(host, "{packed}");\n'
 

@@ -14,13 +14,16 @@ Episode = tuple[Sequence[Example], Sequence[Example]]  # study examples, and que
 
 
 def explore_colours(run: Run, people: Mapping[str, float]) -> Explorer:
-    """The test of `run`'s split. `people` has each query to ask, and the share who got it right."""
-    place = {" ".join(x.command): at for at, x in enumerate(run.split.test)}
+    """Take the test of `run`'s split yourself, and see how people and the run's seeds did.
+
+    `people` has each query to ask, and the share of people who got it right.
+    """
+    row_of = {" ".join(example.command): row for row, example in enumerate(run.split.test)}
+    rows = [row_of[query] for query in people]
     study = sorted(run.split.train, key=lambda x: len(x.command))
-    queries = [run.split.test[place[query]] for query in people]
-    answers = [
-        [x[place[query]].actions for query in people] for x in map(run.predictions, run.seeds)
-    ]
+    queries = [run.split.test[row] for row in rows]
+    predictions = [run.predictions(seed) for seed in run.seeds]
+    answers = [[predicted[row].actions for row in rows] for predicted in predictions]
     shares = np.array(list(people.values()))
     listed = "; ".join(f"{' '.join(words)} → {' '.join(colours)}" for words, colours in study)
     return Explorer(

@@ -15,7 +15,7 @@ from compgen_utils.nli.classifier import Classifier
 from compgen_utils.nli.model import PlainHead, SymmetricHead
 from compgen_utils.nli.pairs import LABELS, Corpus, Pair, label_numbers
 
-_EMBEDDING_BITS = 6  # the table is nearly all of a model, and is read through two layers of sums
+_EMBEDDING_BITS = 6  # word vectors are nearly all of a model's size, and tolerate coarse rounding
 
 
 def explore_pairs(
@@ -28,7 +28,7 @@ def explore_pairs(
     if not models or not all(isinstance(model, Classifier) for model in models.values()):
         raise InputError("give one or more classifiers by name, as `nli.train` returns them")
     if any(type(each.model.head) not in (PlainHead, SymmetricHead) for each in models.values()):
-        raise InputError("a page cannot run a head of your own; SentenceBox can, in a notebook")
+        raise InputError("a page cannot run a head of your own; call the classifier's `predict`")
     check_size(x.numel() for each in models.values() for x in each.model.parameters())
     pair = Pair(premise, hypothesis)
     said = "; ".join(
@@ -36,7 +36,7 @@ def explore_pairs(
         for name, model in models.items()
     )
     data = {
-        "models": [_model(name, model, corpus) for name, model in models.items()],
+        "models": [_model_data(name, model, corpus) for name, model in models.items()],
         "sentences": [premise, hypothesis],
         "labels": LABELS,
         "testSize": len(corpus.test),
@@ -51,7 +51,8 @@ def explore_pairs(
     )
 
 
-def _model(name: str, classifier: Classifier, corpus: Corpus) -> dict[str, Any]:
+def _model_data(name: str, classifier: Classifier, corpus: Corpus) -> dict[str, Any]:
+    """The classifier's rounded weights, and their accuracy on the test set."""
     model = copy.deepcopy(classifier.model).cpu()
     weights = {key: x.numpy() for key, x in model.state_dict().items()}
     table = {"embed.weight": weights.pop("embed.weight")}

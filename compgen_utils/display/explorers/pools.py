@@ -11,9 +11,9 @@ from compgen_utils.data.grammar import interpret
 from compgen_utils.display.style import short
 from compgen_utils.errors import InputError
 
-SAMPLE = 300
+SAMPLE = 300  # test commands whose every answer a page holds
 _SCAN_ACTIONS = {*interpret("walk left and look right"), *interpret("run and jump")}
-_MOST_ACTIONS = 350_000  # in the right answers of the commands tallied; all of SCAN has 320,000
+_MOST_ACTIONS = 350_000  # in the right answers that a page can look up; SCAN has 320,000
 
 
 class HasPool(Protocol):
@@ -42,8 +42,9 @@ def as_pool(source: object) -> Pool:
 def pool_data(pool: Pool) -> dict[str, object]:
     """Everything in `pool`, with each command's answers numbered on their own.
 
-    A command has at most a few hundred distinct answers among the pool's tens of thousands, so
-    its own ids mostly fit a byte. They keep the pool's order, which breaks ties in a vote.
+    A command gets at most a few hundred of the pool's tens of thousands of answers, so these
+    numbers mostly fit a byte. They keep the pool's order, which breaks ties in a vote. "gaps" leads
+    back to the pool's ids: it holds the differences between those that a command uses.
     """
     gaps, truth, predictions = [], [], []
     for row, right in enumerate(pool.truth):
@@ -63,7 +64,7 @@ def pool_data(pool: Pool) -> dict[str, object]:
         "gaps": np.concatenate(gaps),
         "truth": np.array(truth),  # (commands,)
         "predictions": np.array(predictions),  # (commands, seeds, checkpoints)
-        "answers": _front_coded(pool.answers),
+        "answers": _compress_answers(pool.answers),
     }
 
 
@@ -73,13 +74,13 @@ def tally_data(pool: Pool, known: Tallies | None) -> dict[str, object]:
         length = np.mean([len(pool.answers[right].split()) + 1 for right in pool.truth])
         known = tally(pool.sample(int(_MOST_ACTIONS / length)))
     return known._asdict() | {
-        "answers": _front_coded(known.answers),
+        "answers": _compress_answers(known.answers),
         "width": known.ids.shape[1],
         "voters": [pool.accuracy.size, len(pool.seeds)],
     }
 
 
-def _front_coded(answers: Sequence[str]) -> dict[str, object]:
+def _compress_answers(answers: Sequence[str]) -> dict[str, object]:
     """Each answer as the number of actions it shares with the one before, and the rest."""
     actions: dict[str, int] = {}
     shared, lengths, rest = [], [], []

@@ -12,7 +12,7 @@ from compgen_utils.runs.run import Run
 from compgen_utils.seq2seq.attention.settings import MODELS
 from compgen_utils.seq2seq.family import classes_of
 
-_MOST_MEMBERS = 8
+_MOST_MEMBERS = 8  # words of one class that are shown side by side
 
 
 def explore_attention(*runs: Run, commands: Sequence[str] = ()) -> Explorer:
@@ -23,10 +23,10 @@ def explore_attention(*runs: Run, commands: Sequence[str] = ()) -> Explorer:
 
     >>> explorer = cg.explore_attention(run, commands=["walk left twice"])
     """
-    _check(runs)
+    _check_runs(runs)
     for model in {run.config.model for run in runs}.difference(MODELS):
         raise InputError(f"this diagram is of {', '.join(MODELS)}; try explore_paths for {model}")
-    return _of_first_seeds("decoder.js", "Step through an answer", runs, commands)
+    return _explore_first_seeds("decoder.js", "Step through an answer", runs, commands)
 
 
 def explore_paths(run: Run, commands: Sequence[str] = (), seeds: int = 5) -> Explorer:
@@ -37,11 +37,10 @@ def explore_paths(run: Run, commands: Sequence[str] = (), seeds: int = 5) -> Exp
 
     >>> explorer = cg.explore_paths(run, ["jump twice"], seeds=2)
     """
-    _check([run])
-    best = (-run.train_accuracy[:, -1]).argsort(kind="stable")[
-        : check_count("seeds", seeds, 1, 100)
-    ]
-    data = _data([(run, run.seeds[row]) for row in sorted(best)], commands)
+    _check_runs([run])
+    count = check_count("seeds", seeds, 1, 100)
+    best = (-run.train_accuracy[:, -1]).argsort(kind="stable")[:count]
+    data = _page_data([(run, run.seeds[row]) for row in sorted(best)], commands)
     data["seeds"] = len(run.seeds)
     said = "; ".join("seed {seed}, {first}".format(**each) for each in data["networks"])
     return Explorer(
@@ -58,16 +57,18 @@ def explore_verbs(*runs: Run, commands: Sequence[str] = ()) -> Explorer:
 
     `commands` are offered as examples.
     """
-    _check(runs)
+    _check_runs(runs)
     classes = classes_of(runs[0].split.train, runs[0].config.word_classes)
     if not classes:
         raise InputError(f"{runs[0].split.name} has no words that can be exchanged")
     largest = max(classes, key=len)
     members = list(largest)[:_MOST_MEMBERS]
-    return _of_first_seeds("verbs.js", "The same command with any verb", runs, commands, members)
+    return _explore_first_seeds(
+        "verbs.js", "The same command with any verb", runs, commands, members
+    )
 
 
-def _check(runs: Sequence[Run]) -> None:
+def _check_runs(runs: Sequence[Run]) -> None:
     if not runs or not all(isinstance(run, Run) for run in runs):
         raise InputError("give one or more runs, as `sweep` returns them")
     for run in runs:
@@ -77,14 +78,14 @@ def _check(runs: Sequence[Run]) -> None:
             raise InputError("the runs must have the same training and test sets")
 
 
-def _of_first_seeds(
+def _explore_first_seeds(
     script: str,
     title: str,
     runs: Sequence[Run],
     commands: Sequence[str],
     members: Sequence[str] = (),
 ) -> Explorer:
-    data = _data([(run, run.seeds[0]) for run in runs], commands)
+    data = _page_data([(run, run.seeds[0]) for run in runs], commands)
     data["members"] = members
     command = data["examples"][0]
     said = "; ".join("{name}, {first}".format(**each) for each in data["networks"])
@@ -92,12 +93,13 @@ def _of_first_seeds(
     return Explorer(script, data, title=title, label=label, summary=f"{command}: {said}.")
 
 
-def _data(chosen: Sequence[tuple[Run, int]], commands: Sequence[str]) -> dict[str, Any]:
+def _page_data(chosen: Sequence[tuple[Run, int]], commands: Sequence[str]) -> dict[str, Any]:
+    """The `chosen` seeds of runs as networks for a page, with `commands` to offer as examples."""
     run = chosen[0][0]
     train, vocabulary = set(run.split.train), run.vocabulary
-    shortest = min(train, key=lambda example: (abs(len(example.command) - 3), example))
+    three_words = min(train, key=lambda example: (abs(len(example.command) - 3), example))
     commands = [commands] if isinstance(commands, str) else commands
-    asked = [tuple(command.split()) for command in commands] or [shortest.command]
+    asked = [tuple(command.split()) for command in commands] or [three_words.command]
     for word in {word for command in asked for word in command}.difference(vocabulary.words):
         raise unknown("word", word, vocabulary.words[:50])
     return {

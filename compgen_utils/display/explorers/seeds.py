@@ -9,7 +9,7 @@ from compgen_utils.analysis.ensembles import vote, voters
 from compgen_utils.analysis.pool import Pool
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.explorers.pools import SAMPLE, HasPool, as_pool, pool_data, tally_data
-from compgen_utils.display.style import COLOURS, NAMES, OTHER_COLOUR
+from compgen_utils.display.style import NAMES, colour_of
 from compgen_utils.errors import InputError
 from compgen_utils.studies.scan.votes import Votes
 
@@ -30,12 +30,12 @@ def explore_seeds(pool: Pool | HasPool | Votes) -> Explorer:
         {
             "pool": pool_data(sample),
             "shortest": pool_data(shortest),
-            "colour": _colour(whole.model),
+            "colour": colour_of(whole.model),
         },
         title="How much does the seed matter?",
         label=sample.label,
         summary=f"At step {sample.steps[-1]:,}, accuracy on the whole test set runs from "
-        f"{final.min():.1%} to {final.max():.1%} over {_seeds(len(final))}, "
+        f"{final.min():.1%} to {final.max():.1%} over {_count_seeds(len(final))}, "
         f"with a mean of {final.mean():.1%}.",
     )
 
@@ -62,8 +62,8 @@ def explore_lottery(
         else:
             final, model = _accuracies(key, source), str(key)
         name = NAMES.get(key, str(key))
-        models.append({"name": name, "colour": _colour(model), "scores": final})
-        means.append(f"{name} {final.mean():.1%} ({_seeds(len(final))})")
+        models.append({"name": name, "colour": colour_of(model), "scores": final})
+        means.append(f"{name} {final.mean():.1%} ({_count_seeds(len(final))})")
     return Explorer(
         "lottery.js",
         {"models": models},
@@ -87,11 +87,11 @@ def explore_ensemble(pool: Pool | HasPool | Votes) -> Explorer:
     members = (ballots == sample.truth).mean(axis=1)
     return Explorer(
         "ensemble.js",
-        {"pool": pool_data(sample), "tallies": tallies, "colour": _colour(sample.model)},
+        {"pool": pool_data(sample), "tallies": tallies, "colour": colour_of(sample.model)},
         title="Does a vote beat its members?",
         label=sample.label,
         summary=f"At step {sample.steps[-1]:,}, on {len(sample.commands):,} of the "
-        f"{sample.test_size:,} test commands, the vote of {_seeds(len(members))} scores "
+        f"{sample.test_size:,} test commands, the vote of {_count_seeds(len(members))} scores "
         f"{np.mean(vote(ballots)[0] == sample.truth):.1%}. The members' mean is "
         f"{members.mean():.1%} and their best is {members.max():.1%}.",
     )
@@ -110,9 +110,5 @@ def _accuracies(name: str, source: object) -> NDArray[np.float64]:
     return values
 
 
-def _colour(model: str) -> str:
-    return COLOURS.get(model.lower(), OTHER_COLOUR)
-
-
-def _seeds(count: int) -> str:
+def _count_seeds(count: int) -> str:
     return f"{count} seed{'' if count == 1 else 's'}"

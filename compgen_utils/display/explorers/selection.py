@@ -7,7 +7,7 @@ import numpy as np
 
 from compgen_utils.analysis.regret import pick
 from compgen_utils.display.explorers.base import Explorer
-from compgen_utils.display.style import COLOURS, OTHER_COLOUR
+from compgen_utils.display.style import colour_of
 from compgen_utils.errors import InputError
 from compgen_utils.runs.criteria import CRITERIA
 from compgen_utils.runs.probes import NotApplicableError
@@ -37,7 +37,7 @@ def explore_selection(source: Run | Comparison | Mapping[str, Comparison]) -> Ex
     picks = ", ".join(f"{name} {each.accuracy:.1%}" for name, each in first.judgements.items())
     return Explorer(
         "selection.js",
-        {"pools": [_pool(name, comparison) for name, comparison in pools.items()]},
+        {"pools": [_pool_data(name, comparison) for name, comparison in pools.items()]},
         title="Which checkpoint does each criterion pick?",
         label="",
         summary=f"{first.label}. The best checkpoint scores {first.accuracy.max():.1%}. "
@@ -45,19 +45,19 @@ def explore_selection(source: Run | Comparison | Mapping[str, Comparison]) -> Ex
     )
 
 
-def _pool(name: str, comparison: Comparison) -> dict[str, object]:
+def _pool_data(name: str, comparison: Comparison) -> dict[str, object]:
     return {
         "name": name,
         "label": comparison.label,
-        "colour": COLOURS.get(comparison.model, OTHER_COLOUR),
+        "colour": colour_of(comparison.model),
         "seeds": [str(seed) for seed in comparison.seeds],
         "steps": comparison.steps,
         "accuracy": comparison.accuracy,
-        "criteria": [_criterion(each, comparison) for each in comparison.values],
+        "criteria": [_criterion_data(each, comparison) for each in comparison.values],
     }
 
 
-def _criterion(name: str, comparison: Comparison) -> dict[str, object]:
+def _criterion_data(name: str, comparison: Comparison) -> dict[str, object]:
     values, judged, known = comparison.values[name], comparison.judgements[name], CRITERIA.get(name)
     return {
         "name": name,

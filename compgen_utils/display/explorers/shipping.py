@@ -18,6 +18,7 @@ Shipped = dict[str, dict[str, Any]]
 
 
 def check_size(counts: Iterable[int]) -> None:
+    """Refuse arrays with these `counts` of weights if they would not fit a page."""
     if (total := sum(counts)) > MOST_WEIGHTS:
         raise InputError(
             f"these models have {total:,} weights, and a page holds at most {MOST_WEIGHTS:,}; "
@@ -39,7 +40,7 @@ def rounded(weights: Weights, bits: int = 12) -> Shipped:
 
 
 def restored(shipped: Shipped) -> Weights:
-    """The very numbers that the page computes with."""
+    """The weights that the page computes with, from what `rounded` gave."""
     return {
         name: ((x["codes"] - x["zero"]) * x["scale"]).astype(x["type"]).reshape(x["shape"])
         for name, x in shipped.items()
@@ -62,9 +63,13 @@ def networks(chosen: Sequence[tuple[Run, int]], command: Tokens) -> list[dict[st
 
 def _network(run: Run, seed: int, weights: Weights, command: Tokens) -> dict[str, Any]:
     shipped, model, engine = rounded(weights), run.config.model, run.engine()
-    same = restored(shipped)
+    page_weights = restored(shipped)
     parts = {"train": list(dict.fromkeys(run.split.train)), "test": run.split.test}
-    first = engine.decode(same, run.vocabulary.source([command])).actions[0]
+    accuracy = {
+        name: fits(engine, page_weights, run.vocabulary.pairs(examples)).mean()
+        for name, examples in parts.items()
+    }
+    first = engine.decode(page_weights, run.vocabulary.source([command])).actions[0]
     return {
         "name": NAMES[model],
         "colour": COLOURS[model],
@@ -73,4 +78,5 @@ def _network(run: Run, seed: int, weights: Weights, command: Tokens) -> dict[str
         "config": run.config.stored(),
         "weights": shipped,
         "first": brief(run.vocabulary.answer(first.tolist())),
-    } | {name: fits(engine, same, run.vocabulary.pairs(x)).mean() for name, x in parts.items()}
+        **accuracy,
+    }
