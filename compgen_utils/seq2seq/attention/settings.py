@@ -83,6 +83,9 @@ PRESETS: dict[str, dict[str, Any]] = {
     "paper": {"teacher_forcing": False, "partial_batches": True},
 }
 PRESETS["free-running"] = PRESETS["book"] | {"teacher_forcing": False}  # as the paper trains
+# With `repeat_short`, nearly every seed gets all the short training commands right.
+PRESETS["thorough"] = _narrow(64, layers=1, steps=4000, learning_rate=1e-2, embedding_rate=3e-3)
+PRESETS["thorough"] |= {"warmup": 100, "final_rate": 0.0, "clip": 1.0}
 # As many examples as the paper's training, and like it at a constant rate.
 PRESETS["long"] = PRESETS["free-running"] | {"steps": 20_000, "batch": 64, "dropout": 0.3}
 PRESETS["long"] |= {"learning_rate": 3e-3, "embedding_rate": 1e-3, "final_rate": 1.0, "clip": 1.0}
