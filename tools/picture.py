@@ -3,7 +3,6 @@
 import hashlib
 import json
 
-from compgen_utils.display import plots
 from compgen_utils.display.style import use_style
 from compgen_utils.studies.scan.results import Recorded
 from tools.chapters import ROOT
@@ -34,6 +33,8 @@ def digest() -> str:
 
 
 def draw() -> None:
+    from compgen_utils.display import plots  # not above: `make read` installs no matplotlib
+
     use_style()
     colours = ["lstm", "ptr-luong", "systematic", "recursive"]
     figure = plots.strips(

@@ -1,5 +1,7 @@
 """A chapter's chores: setting up, showing figures and tables, and checking an exercise."""
 
+from __future__ import annotations  # the manual is built with a stand-in for matplotlib
+
 import base64
 import html
 import io
