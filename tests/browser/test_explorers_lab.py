@@ -17,11 +17,13 @@ from playwright.sync_api import expect
 from tests.browser import explorer_checks as checks
 from tests.browser.explorer_checks import control, find
 from tests.browser.synthetic_pools import synthetic_pool
+from tests.notebooks.cells import chapter
 
 PATIENCE = 90_000  # milliseconds; a server and a kernel start slowly on a busy machine
 SOURCE = """\
 from compgen_utils.display.explorers import explore_ensemble, explore_lottery, explore_seeds
 from tests.browser.synthetic_pools import synthetic_pool, synthetic_scores
+from tests.notebooks.cells import chapter
 pool = synthetic_pool()
 display(explore_seeds(pool), explore_lottery(synthetic_scores()), explore_ensemble(pool))"""
 SETTINGS = {
@@ -140,3 +142,12 @@ def test_an_untrusted_notebook_shows_a_summary_and_once_run_keeps_its_explorers(
     assert "widget-view" not in (home[0] / "untrusted.ipynb").read_text("utf-8")
     page.reload()
     expect(page.locator(".explorer")).to_have_count(3, timeout=PATIENCE)
+
+
+def test_a_diagram_shows_in_an_untrusted_notebook(page, lab, home):
+    (cell,) = [cell for cell in chapter(12).cells if "cg.display.diagram(" in cell.source]
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), home[0] / "diagram.ipynb")
+    page.goto(lab("diagram"))
+    image = page.get_by_alt_text(cell.outputs[0].data["text/plain"])
+    expect(image).to_be_visible(timeout=PATIENCE)
+    assert image.evaluate("image => image.naturalWidth") == int(image.get_attribute("width"))
