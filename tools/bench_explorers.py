@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
-from compgen_utils.compute.isolation import one_thread
-from compgen_utils.compute.machine import hardware
+from compgen_utils.compute.machine import hardware, one_thread
 from compgen_utils.data.grammar import all_examples
 from compgen_utils.nli.pairs import Pair
 from tools import shipped

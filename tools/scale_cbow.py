@@ -20,8 +20,8 @@ SIZES = (("linear", 100, 1), ("linear", 100, 10), ("broken-stick", 400, 1))  # m
 
 
 def measure(folder: Path, model: str, dimensions: int, copies: int) -> dict[str, object]:
+    from compgen_utils.word2vec.cbow import train
     from compgen_utils.word2vec.corpus import read_corpus
-    from compgen_utils.word2vec.training import train
 
     start = time.process_time()
     corpus = read_corpus(folder / "text", min_count=5 * copies)  # the same vocabulary each time

@@ -1,1 +1,1 @@
-"""Devices, repeatable torch, and the vector instructions of the compiled kernels."""
+"""Devices, repeatable torch, and the tools that the compiled kernels are built with."""

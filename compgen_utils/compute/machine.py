@@ -1,7 +1,13 @@
-"""This machine's devices and libraries. Nothing here loads torch unless it must."""
+"""This machine's devices and libraries, and running torch on them repeatably.
+
+Nothing here loads torch until it must.
+"""
 
 import ctypes.util
 import platform
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,10 +17,11 @@ from compgen_utils.errors import InputError
 # Round figures, which only have to tell small work from large.
 CORE_RATE, GPU_RATE = 5e10, 5e12  # operations a second
 HOST_SECONDS = 0.03  # that Python takes to issue one training step of a sequence model
+_GENERATORS = threading.RLock()
 
 
 def may_have_gpu() -> bool:
-    """A look for a driver, which spares most laptops the seconds that importing torch takes."""
+    """Whether there is a GPU driver. This spares most laptops the seconds of importing torch."""
     nodes = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")
     return any(Path(node).exists() for node in nodes) or bool(ctypes.util.find_library("nvcuda"))
 
@@ -58,6 +65,39 @@ def hardware(device: str = "cpu") -> str:
 
 
 def versions(*others: str) -> dict[str, str]:
-    """Of compgen, Python and the libraries that do the arithmetic, and of any `others`."""
+    """The versions of compgen, Python, the numerical libraries and any `others`."""
     libraries = {name: version(name) for name in ("numpy", "numba", "torch", *others)}
     return {"compgen": __version__, "python": platform.python_version()} | libraries
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Run torch on one thread, since sums round differently on more. Other cores train seeds."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@contextmanager
+def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
+    """Torch's random numbers follow from `seed` inside, and are as they were afterwards.
+
+    All threads share torch's generators, so they take turns here.
+    """
+    import torch
+
+    gpus = [torch.device(device)] if device.startswith("cuda") else []
+    with _GENERATORS, torch.random.fork_rng(devices=gpus), ExitStack() as afterwards:
+        torch.default_generator.manual_seed(seed)
+        for gpu in gpus:
+            with torch.cuda.device(gpu):
+                torch.cuda.manual_seed(seed)
+        if device.startswith("mps"):
+            afterwards.callback(torch.mps.set_rng_state, torch.mps.get_rng_state())
+            torch.mps.manual_seed(seed)
+        yield

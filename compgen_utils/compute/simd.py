@@ -3,33 +3,24 @@
 LLVM splits such a vector into whatever registers the processor has.
 """
 
-import hashlib
 import math
 import operator
 import platform
-from collections.abc import Callable, Iterable
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from collections.abc import Callable
+from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, models, overload, register_jitable, register_model
+from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
-from compgen_utils.compute import linking
+from compgen_utils.compute.compiling import LINKED, instruction, kernel
 
 FLOAT, INT = ir.FloatType(), ir.IntType(32)
-FLUSH_DENORMALS = 0x8040
+FLUSH_DENORMALS = 0x8040  # for `swap_mode`: treat tiny numbers, which are slow, as zero
 LINE = 16  # floats in a cache line
 X86 = platform.machine().lower() in ("x86_64", "amd64")
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-# The kernel allocates nothing, so array views need no reference counts.
-OPTIONS: Any = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_LINKED: Any = OPTIONS | {"pipeline_class": linking.LinkedOnly}
 
 
 def zeros(*shape: int) -> NDArray[np.float32]:
@@ -38,50 +29,6 @@ def zeros(*shape: int) -> NDArray[np.float32]:
     block = np.zeros(size + LINE, np.float32)
     skip = -block.ctypes.data // 4 % LINE
     return block[skip : skip + size].reshape(shape)
-
-
-def kernel(function: Function) -> Function:
-    """Compile a function that only other compiled functions call."""
-    register_jitable(**_LINKED)(function)
-    return function
-
-
-def inlined(function: Function) -> Function:
-    """As `kernel`, for a function that must cost no call."""
-    register_jitable(forceinline=True, **_LINKED)(function)
-    return function
-
-
-def instruction(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Declare a function written in LLVM instructions; callers leave out its first argument."""
-    return cast(Callable[..., Any], intrinsic(function))
-
-
-def fingerprint(sources: Iterable[Path]) -> int:
-    """A number that changes with these files or this one, for an entry point's closure.
-
-    numba notices edits to the entry point's file alone, but its cache key has closure variables.
-    """
-    own = Path(__file__), Path(linking.__file__)
-    text = b"".join(path.read_bytes() for path in (*sources, *own))
-    return int(hashlib.sha256(text).hexdigest()[:7], 16)
-
-
-def entry_point(function: Callable[..., Any]) -> Any:
-    """Compile a function that Python calls, at its first call, unless it is cached on disk."""
-    try:
-        return numba.njit(function, nogil=True, cache=True, **OPTIONS)
-    except RuntimeError:  # neither the package's folder nor the user's cache is writable
-        return numba.njit(function, nogil=True, **OPTIONS)
-
-
-def callback(function: Callable[..., None], arguments: int) -> Any:
-    """Compile a function of whole numbers that is called by its `address`. It is cached too."""
-    signature = types.void(*[types.intp] * arguments)
-    try:
-        return numba.cfunc(signature, cache=True, error_model="numpy")(function)
-    except RuntimeError:
-        return numba.cfunc(signature, error_model="numpy")(function)
 
 
 class Lanes(types.Type):
@@ -180,6 +127,7 @@ def sqrt(_: Any, value: Any) -> Any:
 
 @instruction
 def _like(_: Any, value: Any, number: Any) -> Any:
+    """A vector as wide as `value`, with the number in every lane."""
     return value(value, number), lambda *args: operands(*args)[1]
 
 
@@ -200,10 +148,8 @@ def swap_mode(_: Any, keep: Any, flags: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         if not X86:  # elsewhere denormal numbers run at full speed
             return args[1]
-        kind, slot = (
-            ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t]),
-            cgutils.alloca_once(builder, INT),
-        )
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
+        slot = cgutils.alloca_once(builder, INT)
         read, write = (
             cgutils.get_or_insert_function(builder.module, kind, f"llvm.x86.sse.{name}")
             for name in ("stmxcsr", "ldmxcsr")
@@ -218,6 +164,8 @@ def swap_mode(_: Any, keep: Any, flags: Any) -> Any:
 
 
 def _define(name: str, *operators: Any) -> None:
+    """Make Python's `operators` work on vectors, by the LLVM instruction `name`."""
+
     @instruction
     def apply(_: Any, left: Any, right: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -231,7 +179,7 @@ def _define(name: str, *operators: Any) -> None:
         return (lambda left, right: apply(left, right)) if wide else None
 
     for symbol in operators:
-        overload(symbol, jit_options=_LINKED)(choose)
+        overload(symbol, jit_options=LINKED)(choose)
 
 
 _define("fadd", operator.add, operator.iadd)

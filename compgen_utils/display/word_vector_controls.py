@@ -11,9 +11,9 @@ from IPython.display import display
 from compgen_utils.display.chapter import show_table
 from compgen_utils.display.style import NAMES
 from compgen_utils.errors import InputError
+from compgen_utils.word2vec.cbow import suited_to, train
 from compgen_utils.word2vec.config import MODELS
 from compgen_utils.word2vec.corpus import Corpus, read_corpus
-from compgen_utils.word2vec.training import suited_to, train
 from compgen_utils.word2vec.vectors import Vectors
 
 

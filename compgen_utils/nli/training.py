@@ -8,8 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from compgen_utils.compute.isolation import one_thread, seeded
-from compgen_utils.compute.machine import resolve
+from compgen_utils.compute.machine import one_thread, resolve, seeded
 from compgen_utils.errors import InputError, check_count
 from compgen_utils.nli.batches import Encoded, Vocabulary
 from compgen_utils.nli.classifier import Classifier, probabilities

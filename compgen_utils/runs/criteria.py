@@ -21,7 +21,7 @@ from compgen_utils.runs.probes import (
 )
 from compgen_utils.runs.run import Run
 from compgen_utils.seq2seq.corpus import Tokens
-from compgen_utils.seq2seq.weights import Weights
+from compgen_utils.seq2seq.engines import Weights
 from compgen_utils.seq2seq.word_classes import pseudo_labels, tied_actions
 
 

@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 
 from compgen_utils.seq2seq.corpus import Pairs
-from compgen_utils.seq2seq.engines import Network, Variant
-from compgen_utils.seq2seq.weights import Weights, learned
+from compgen_utils.seq2seq.engines import Network, Variant, Weights, learned
 
 _EXAMPLES = 8
 _TOLERANCE = 1e-3  # processors and versions of torch round differently
@@ -83,7 +82,7 @@ def behaviour(engine: Network, variant: Variant, pairs: Pairs) -> dict[str, Any]
         for name, value in _constants(code).items()
         if isinstance(value, int | float | str | None)
     }
-    from compgen_utils.compute.isolation import seeded
+    from compgen_utils.compute.machine import seeded
 
     with seeded(0, "cpu"):
         probe = _probe(engine, pairs)

@@ -9,8 +9,7 @@ import numpy as np
 from compgen_utils.data.examples import Example
 from compgen_utils.errors import InputError, unknown
 from compgen_utils.seq2seq.corpus import UNSEEN, Pairs, Tokens, Vocabulary
-from compgen_utils.seq2seq.engines import Predictor, fits
-from compgen_utils.seq2seq.weights import Weights, learned
+from compgen_utils.seq2seq.engines import Predictor, Weights, fits, learned
 from compgen_utils.seq2seq.word_classes import Swap, find_swaps, pseudo_labels
 
 SAMPLE = 250  # training examples for the loss, and test commands for the swaps

@@ -23,11 +23,10 @@ from compgen_utils.runs import identity, store
 from compgen_utils.seq2seq.backends import choose
 from compgen_utils.seq2seq.corpus import Vocabulary
 from compgen_utils.seq2seq.custom.loading import load_class
-from compgen_utils.seq2seq.engines import Learner, Variant, decode_all
+from compgen_utils.seq2seq.engines import Floats, Learner, Variant, Weights, decode_all
 from compgen_utils.seq2seq.families import family_of, restore
 from compgen_utils.seq2seq.recursive.engine import grammar_of
 from compgen_utils.seq2seq.recursive.rules import Grammar
-from compgen_utils.seq2seq.weights import Floats, Weights
 
 
 class Translation(NamedTuple):

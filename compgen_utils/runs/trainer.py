@@ -17,12 +17,18 @@ from compgen_utils.data.examples import Example, Split
 from compgen_utils.runs import store
 from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.corpus import END, Decoded, Pairs, Vocabulary, batches, matches
-from compgen_utils.seq2seq.engines import Learner, Variant, decode_all, fits
+from compgen_utils.seq2seq.engines import (
+    Learner,
+    Regularised,
+    State,
+    Variant,
+    decode_all,
+    fits,
+    learned,
+)
 from compgen_utils.seq2seq.families import family_of
 from compgen_utils.seq2seq.randomness import order_stream
-from compgen_utils.seq2seq.regularised import Regularised
 from compgen_utils.seq2seq.settings import GradientSettings, Settings
-from compgen_utils.seq2seq.weights import State, learned
 
 SAVE_EVERY = 60.0  # seconds between copies of a seed in mid-training, if it is small
 _SAVED_AT_ONCE = 30e6  # bytes; with more to write, copies are made that much less often

@@ -1,5 +1,6 @@
 """Examples as arrays of numbers, and the order in which training meets them."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -47,6 +48,7 @@ class Decoded(NamedTuple):
 
 
 def padded(rows: Sequence[Sequence[int]], spare: int = 0) -> Ids:
+    """The rows as one array, filled out with zeros to `spare` more than the longest."""
     padded = np.zeros((len(rows), max(map(len, rows), default=0) + spare), np.int32)
     for index, row in enumerate(rows):
         padded[index, : len(row)] = row
@@ -117,8 +119,10 @@ def batches(
     left in each bucket at the end of an epoch leaves too.
     """
     words, actions = (pairs.source != PAD).sum(axis=1), (pairs.target != END).sum(axis=1)
-    bucket_of = np.minimum(np.maximum(words, actions + partial) // _BUCKET_WIDTH, buckets - 1)
-    epochs = 1 if partial else -(-4096 // len(bucket_of))  # or a tiny set is all overhead
+    lengths = np.maximum(words, actions + 1 if partial else actions)
+    bucket_of = np.minimum(lengths // _BUCKET_WIDTH, buckets - 1)
+    # A tiny set is shuffled many epochs at a time, or this loop would cost more than training.
+    epochs = 1 if partial else math.ceil(4096 / len(bucket_of))
     waiting = np.empty(0, np.int32)
     while True:
         shuffled = [rng.permutation(len(bucket_of)) for _ in range(epochs)]

@@ -1,22 +1,50 @@
-"""What an engine must do. Every one predicts and learns; only a network's has gradients."""
+"""What an engine must do, the weights that it trains, and what can be done with any engine.
+
+Every engine predicts and learns. Only a network's has gradients.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from compgen_utils.progress import waiting
 from compgen_utils.seq2seq.corpus import Decoded, Ids, Pairs, matches, similar_lengths
-from compgen_utils.seq2seq.weights import Floats, State, Weights
+from compgen_utils.seq2seq.settings import ADJUST_EVERY, GradientSettings
 
-_PART = 1536  # commands decoded between signs of progress; whole batches of every engine
+Floats = NDArray[np.float32]
+Weights = dict[str, Floats]  # what a checkpoint holds
+
+FIXED = "fixed:"  # begins the name of a stored array that no gradient changes, such as a buffer
+ADAM_BETAS = (0.9, 0.999)
+ADAM_EPSILON = 1e-8
+_LIVE = "live:"  # begins the name of a weight that goes on training while its average is tested
+_PART = 1536  # commands decoded between updates of a progress bar; whole batches of every engine
+
+
+def learned(weights: Weights) -> Weights:
+    """The parameters alone: the arrays that a gradient trains."""
+    return {name: value for name, value in weights.items() if not name.startswith(FIXED)}
+
+
+class State(NamedTuple):
+    """A seed in mid-training: its weights, and Adam's two running averages of those it trains."""
+
+    weights: Weights
+    mean: Weights
+    square: Weights
+
+    @classmethod
+    def fresh(cls, weights: Weights) -> "State":
+        zeros = {name: np.zeros_like(value) for name, value in learned(weights).items()}
+        return cls(weights, zeros, zeros)
 
 
 @dataclass(frozen=True)
 class Variant:
-    """A reader's own code: parts of attention (see `scores.Score` and `Values`), or a model.
+    """A reader's own code: attention's score or values (see `attention/model.py`), or a model.
 
     `score` is a function, or a subclass of `nn.Module` that is built as `score(units)`.
     `module` is a subclass of `nn.Module` that is built as `module(words, actions)`.
@@ -81,3 +109,62 @@ def decode_all(engine: Predictor, weights: Weights, source: Ids, progress: bool 
     found = [engine.decode(weights, source[rows]) for rows in shown]
     order = np.argsort(np.concatenate(parts))
     return Decoded(*(np.concatenate(each)[order] for each in zip(*found, strict=True)))
+
+
+class Regularised:
+    """Adds weight decay and weight averaging to any engine.
+
+    Every few steps, it shrinks the weights as AdamW would have, and updates their average.
+    Once averaging has begun, `state` gives the average as the weights, since that is what is
+    tested. The weights that go on training are stored with Adam's mean, for a restart.
+    """
+
+    def __init__(self, engine: Learner, config: GradientSettings) -> None:
+        self._engine, self._config = engine, config
+        self._unaveraged = config.steps - round(config.averaging * config.steps)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._engine, name)
+
+    def load(self, states: dict[int, State]) -> None:
+        self._seeds, self._averages, plain = list(states), dict[int, Weights](), {}
+        for seed, (weights, mean, square) in states.items():
+            live = {k.removeprefix(_LIVE): x for k, x in mean.items() if k.startswith(_LIVE)}
+            if live:
+                self._averages[seed] = learned(weights)
+            mean = {name: x for name, x in mean.items() if not name.startswith(_LIVE)}
+            plain[seed] = State(weights | live, mean, square)
+        self._engine.load(plain)
+
+    def state(self, seed: int) -> State:
+        weights, mean, square = self._engine.state(seed)
+        average = self._averages.get(seed, {})
+        live = {_LIVE + name: weights[name] for name in average}
+        return State(weights | average, mean | live, square)
+
+    def train(self, pairs: Pairs, batches: Ids, first: int) -> Floats:
+        losses, step, last = [], first, first + batches.shape[1]
+        while step < last:
+            end = min(last, step + ADJUST_EVERY - step % ADJUST_EVERY)
+            losses.append(self._engine.train(pairs, batches[:, step - first : end - first], step))
+            if (step := end) % ADJUST_EVERY == 0:
+                self._adjust(step)
+        return np.concatenate(losses, axis=1)
+
+    def _adjust(self, step: int) -> None:
+        config, states = self._config, {seed: self._engine.state(seed) for seed in self._seeds}
+        rates = [
+            config.learning_rate * config.rate_factor(x) for x in range(step - ADJUST_EVERY, step)
+        ]
+        kept = np.float32(np.exp(-config.weight_decay * sum(rates)))
+        count = np.float32(step // ADJUST_EVERY - self._unaveraged // ADJUST_EVERY)
+        for seed, state in states.items():
+            weights = {name: x * kept for name, x in learned(state.weights).items()}
+            states[seed] = state._replace(weights=state.weights | weights)
+            if count > 0:
+                so_far = self._averages.get(seed, weights)
+                self._averages[seed] = {
+                    k: np.asarray(x + (weights[k] - x) / count) for k, x in so_far.items()
+                }
+        if config.weight_decay:
+            self._engine.load(states)

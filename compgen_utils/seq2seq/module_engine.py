@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from compgen_utils.compute.isolation import one_thread, seeded
+from compgen_utils.compute.machine import one_thread, seeded
 from compgen_utils.errors import InputError
 from compgen_utils.seq2seq import randomness
 from compgen_utils.seq2seq.corpus import (
@@ -22,8 +22,8 @@ from compgen_utils.seq2seq.corpus import (
     Pairs,
     similar_lengths,
 )
+from compgen_utils.seq2seq.engines import ADAM_BETAS, ADAM_EPSILON, FIXED, Floats, State, Weights
 from compgen_utils.seq2seq.settings import GradientSettings
-from compgen_utils.seq2seq.weights import ADAM_BETAS, ADAM_EPSILON, FIXED, Floats, State, Weights
 
 
 def _tensors(module: nn.Module) -> dict[str, Tensor]:

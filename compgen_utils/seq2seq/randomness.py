@@ -1,7 +1,7 @@
-"""A seed's three separate sources of chance: initial weights, data order and dropout.
+"""A seed's three separate random streams: initial weights, data order and dropout.
 
-Dropout's generator is counter-based: a unit's fate is a hash of the seed, step, cell, batch
-row, position and unit. So a seed meets the same masks on every engine and device, alone or
+Dropout's generator is counter-based: whether a unit is dropped is a hash of the seed, step, cell,
+batch row, position and unit. So a seed gets the same masks on every engine and device, alone or
 stacked with others, and after a restart, with no state to store.
 """
 

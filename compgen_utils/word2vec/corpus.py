@@ -1,6 +1,7 @@
 """Text of any length, streamed into one array of word numbers."""
 
 import hashlib
+import math
 import unicodedata
 from array import array
 from collections import defaultdict
@@ -49,7 +50,7 @@ class Corpus:
         The vocabulary and its counts stay those of the whole text.
         """
         check_count("one_in", one_in, 2, 10_000)
-        withheld = np.arange(-(-len(self.ids) // _PASSAGE)) % one_in == one_in - 1
+        withheld = np.arange(math.ceil(len(self.ids) / _PASSAGE)) % one_in == one_in - 1
         if not withheld.any():
             raise InputError(
                 f"{self.name} is too small to hold out one passage in {one_in}: that needs "

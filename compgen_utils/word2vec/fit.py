@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from compgen_utils.word2vec.cbow import Model, Sampler
 from compgen_utils.word2vec.config import BLOCK, Config
 from compgen_utils.word2vec.corpus import Corpus, Ids
 from compgen_utils.word2vec.kernel import Floats
-from compgen_utils.word2vec.model import Model
-from compgen_utils.word2vec.sampling import Sampler
 
 _POSITIONS = 40_000
 _BATCH = 100
@@ -25,14 +24,12 @@ class Probe(NamedTuple):
 
 
 def probe(corpus: Corpus, ids: Ids) -> Probe:
-    """Positions of `ids`, with the default thinning, windows and negatives of `corpus`."""
+    """Positions of `ids`, with the default subsampling, windows and negatives of `corpus`."""
     rng, config = np.random.default_rng(0), replace(Config(), shared=BLOCK)
     text, reach, negatives = Sampler(corpus, config).draw(ids, rng)
     draws = rng.permutation(len(negatives))[:_POSITIONS]  # a position a draw: none is shared
-    at, offsets = (
-        draws * BLOCK,
-        np.delete(np.arange(-config.window, config.window + 1), config.window),
-    )
+    at = draws * BLOCK
+    offsets = np.delete(np.arange(-config.window, config.window + 1), config.window)  # all but 0
     places = at[:, None] + offsets
     inside = (abs(offsets) <= reach[at, None]) & (places >= 0) & (places < len(text))
     contexts = np.where(inside, text.take(places, mode="clip"), -1)

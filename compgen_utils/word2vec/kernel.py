@@ -9,33 +9,91 @@ With `shared` at 1, positions take their turns singly, each with its own draw, a
 """
 
 import functools
-from pathlib import Path
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
 from numpy.typing import NDArray
 
 from compgen_utils.compute import simd
-from compgen_utils.compute.simd import FLUSH_DENORMALS, LINE, inlined, sigmoid, store, swap_mode
+from compgen_utils.compute.compiling import entry_point, fingerprint, inlined, instruction
+from compgen_utils.compute.simd import (
+    FLUSH_DENORMALS,
+    INT,
+    LINE,
+    address,
+    of_width,
+    operands,
+    sigmoid,
+    store,
+    swap_mode,
+)
 from compgen_utils.word2vec.config import BLOCK, Config
 from compgen_utils.word2vec.corpus import Ids
-from compgen_utils.word2vec.instructions import (
-    LANES,
-    load,
-    prefetch,
-    splat,
-    store_totals,
-    unless_negative,
-)
-from compgen_utils.word2vec.sampling import Examples
 
+LANES = 8  # one AVX2 register: the kernel needs fourteen vectors at once
+load, splat = of_width(LANES)
 Floats = NDArray[np.float32]
-_FORESIGHT = 9  # positions; just beyond the usual window
+_PREFETCH_AHEAD = 9  # positions; just beyond the usual window
+
+
+@instruction
+def unless_negative(_: Any, test: Any, value: Any, otherwise: Any) -> Any:
+    """`value` in the lanes where `test` is not negative, and `otherwise` in the rest."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        signs, chosen, other = operands(context, builder, signature, args)
+        negative = builder.fcmp_ordered("<", signs, signs.type(None))
+        return builder.select(negative, other, chosen)
+
+    return test(test, value, otherwise), emit
+
+
+@instruction
+def store_totals(_: Any, matrix: Any, row: Any, column: Any, vectors: Any) -> Any:
+    """Write the sum of the lanes of each of four vectors into `matrix[row]` from `column` on."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        def folded(left: Any, right: Any, first: list[int], step: int) -> Any:
+            kind = ir.VectorType(INT, len(first))
+            picks = (kind(first), kind([lane + step for lane in first]))
+            return builder.fadd(*(builder.shuffle_vector(left, right, pick) for pick in picks))
+
+        a, b, c, d = cgutils.unpack_tuple(builder, args[3])
+        pairs = [0, 2, 8, 10, 4, 6, 12, 14]  # within each half of a register, which is cheapest
+        halves = folded(folded(a, b, pairs, 1), folded(c, d, pairs, 1), pairs, 1)
+        sums = folded(halves, halves, [0, 1, 2, 3], 4)
+        builder.store(sums, address(context, builder, signature, args, 4), align=4)
+
+    return types.void(matrix, types.intp, types.intp, vectors), emit
+
+
+@instruction
+def prefetch(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """Start to bring `matrix[row, column]` into the cache, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, INT, INT, INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        place = builder.bitcast(address(context, builder, signature, args, 1), cgutils.voidptr_t)
+        builder.call(function, [place, INT(0), INT(2), INT(1)])  # to read, into L2, as data
+
+    return types.void(matrix, types.intp, types.intp), emit
+
+
+class Examples(NamedTuple):
+    """Each word of `text` is predicted from those within its `reach`, against `negatives`."""
+
+    text: Ids  # (positions,)
+    reach: Ids  # (positions,)
+    negatives: Ids  # (draws, negatives); position i has row i % draws
 
 
 def matrix(rows: int, dimensions: int, parts: int = 1) -> Floats:
     """Zeros that start on a cache line, with each part of a row padded to whole vectors."""
-    return simd.zeros(rows, parts * -(-dimensions // LANES) * LANES)
+    return simd.zeros(rows, parts * math.ceil(dimensions / LANES) * LANES)
 
 
 class _Block(NamedTuple):
@@ -55,6 +113,7 @@ def _window(examples: Examples, at: int) -> tuple[int, int]:
 
 @inlined
 def _average(inputs: Floats, examples: Examples, at: int, x: Floats, b: int) -> None:
+    """Write the mean of a context's vectors to `x[b]`. `i + (i >= at)` skips the word at `at`."""
     (low, high), text, width = _window(examples, at), examples.text, inputs.shape[1]
     share, j = splat(1 / (high - low - 1)), 0
     while j + 4 * LANES <= width:
@@ -75,7 +134,7 @@ def _average(inputs: Floats, examples: Examples, at: int, x: Floats, b: int) -> 
 
 
 @inlined
-def _spread(inputs: Floats, examples: Examples, at: int, dx: Floats, b: int) -> None:
+def _update_context(inputs: Floats, examples: Examples, at: int, dx: Floats, b: int) -> None:
     """Give each word of a context the whole of the context's error."""
     low, high = _window(examples, at)
     for i in range(low, high - 1):
@@ -145,7 +204,7 @@ def _learn_linear(outputs: Floats, block: _Block) -> None:
 
 
 @inlined
-def _bent(t: Any, value: Any, leak: Any) -> Any:
+def _relu_slope(t: Any, value: Any, leak: Any) -> Any:
     """`value` times the slope of the relu at `t`, which is `leak` on its flat side."""
     if leak is None:
         return unless_negative(t, value, 0)
@@ -166,8 +225,8 @@ def _score_stick(outputs: Floats, block: _Block, leak: Any) -> None:
             c = load(outputs, row, 2 * width + j)
             s0, s1, s2, s3 = s0 + m * x0, s1 + m * x1, s2 + m * x2, s3 + m * x3
             t0, t1, t2, t3 = n * x0 + c, n * x1 + c, n * x2 + c, n * x3 + c
-            s0, s1 = s0 + _bent(t0, t0, leak), s1 + _bent(t1, t1, leak)
-            s2, s3 = s2 + _bent(t2, t2, leak), s3 + _bent(t3, t3, leak)
+            s0, s1 = s0 + _relu_slope(t0, t0, leak), s1 + _relu_slope(t1, t1, leak)
+            s2, s3 = s2 + _relu_slope(t2, t2, leak), s3 + _relu_slope(t3, t3, leak)
         store_totals(g, 0, BLOCK * k, (s0, s1, s2, s3))
 
 
@@ -184,8 +243,8 @@ def _learn_stick(outputs: Floats, block: _Block, leak: Any) -> None:
             c = load(outputs, row, 2 * width + j)
             d0, d1, d2, d3 = d0 + g0 * m, d1 + g1 * m, d2 + g2 * m, d3 + g3 * m
             store(outputs, row, j, m + g0 * x0 + g1 * x1 + g2 * x2 + g3 * x3)
-            h0, h1 = _bent(n * x0 + c, g0, leak), _bent(n * x1 + c, g1, leak)
-            h2, h3 = _bent(n * x2 + c, g2, leak), _bent(n * x3 + c, g3, leak)
+            h0, h1 = _relu_slope(n * x0 + c, g0, leak), _relu_slope(n * x1 + c, g1, leak)
+            h2, h3 = _relu_slope(n * x2 + c, g2, leak), _relu_slope(n * x3 + c, g3, leak)
             d0, d1, d2, d3 = d0 + h0 * n, d1 + h1 * n, d2 + h2 * n, d3 + h3 * n
             store(outputs, row, width + j, n + h0 * x0 + h1 * x1 + h2 * x2 + h3 * x3)
             c += ((h0 + h1) + (h2 + h3)) * load(block.offset_rates, 0, j)
@@ -227,7 +286,7 @@ def _choose_rows(block: _Block, examples: Examples, step: int, place: int, share
 
 
 @inlined
-def _singly(
+def _descend_singly(
     inputs: Floats,
     outputs: Floats,
     examples: Examples,
@@ -236,11 +295,12 @@ def _singly(
     leak: Any,
     linear: bool,
 ) -> None:
+    """One position at a time, each with its own negatives."""
     (text, _, negatives), x, dx, g = examples, block.x, block.dx, block.g
     width, count, rows, ahead = x.shape[1], negatives.shape[1] + 1, block.rows, block.ahead
     for at in range(len(text)):
         rate, then = rates[0] + (rates[1] - rates[0]) * at / len(text), min(at + 1, len(text) - 1)
-        _fetch(inputs, text[min(at + _FORESIGHT, len(text) - 1)])
+        _fetch(inputs, text[min(at + _PREFETCH_AHEAD, len(text) - 1)])
         _average(inputs, examples, at, x, 0)
         for k in range(count):
             row = rows[k] = negatives[at, k - 1] if k else text[at]
@@ -252,7 +312,7 @@ def _singly(
                 if not linear:
                     u = load(outputs, row, width + j) * load(x, 0, j)
                     u += load(outputs, row, 2 * width + j)
-                    t += _bent(u, u, leak)
+                    t += _relu_slope(u, u, leak)
             g[0, k] = simd.total(s + t)
         for j in range(0, count, LANES):
             store(g, 0, j, sigmoid(load(g, 0, j)) * -rate)
@@ -261,24 +321,26 @@ def _singly(
             store(dx, 0, j, splat(0))
         for k in range(count):
             row, soon, step = rows[k], ahead[k], splat(g[0, k])
-            for j in range(0, width * (k == 0 or row != text[at]), LANES):
+            if k > 0 and row == text[at]:  # the true word was drawn as a negative
+                continue
+            for j in range(0, width, LANES):
                 _fetch_along(outputs, soon, width + j, linear)
                 x0, m = load(x, 0, j), load(outputs, row, j)
                 d = load(dx, 0, j) + step * m
                 store(outputs, row, j, m + step * x0)
                 if not linear:
                     n, c = load(outputs, row, width + j), load(outputs, row, 2 * width + j)
-                    h = _bent(n * x0 + c, step, leak)
+                    h = _relu_slope(n * x0 + c, step, leak)
                     d += h * n
                     store(outputs, row, width + j, n + h * x0)
                     store(outputs, row, 2 * width + j, c + h * load(block.offset_rates, 0, j))
                 store(dx, 0, j, d)
-        _spread(inputs, examples, at, dx, 0)
+        _update_context(inputs, examples, at, dx, 0)
 
 
 @functools.cache
 def _compiled(linear: bool, singly: bool) -> Any:
-    version = simd.fingerprint([Path(__file__).with_name("instructions.py")])
+    version = fingerprint([])
 
     def run(
         inputs: Floats,
@@ -291,7 +353,7 @@ def _compiled(linear: bool, singly: bool) -> Any:
     ) -> int:
         mode, text = swap_mode(-1, FLUSH_DENORMALS), examples.text
         if singly:
-            _singly(inputs, outputs, examples, block, rates, leak, linear)
+            _descend_singly(inputs, outputs, examples, block, rates, leak, linear)
             swap_mode(0, mode)
             return version
         first_rate, last_rate = rates
@@ -302,7 +364,7 @@ def _compiled(linear: bool, singly: bool) -> Any:
                 positions = range(first, min(len(text), first + BLOCK * steps), steps)
                 _choose_rows(block, examples, step, first // steps, shared)
                 for b, at in enumerate(positions):
-                    _fetch(inputs, text[min(at + _FORESIGHT, len(text) - 1)])
+                    _fetch(inputs, text[min(at + _PREFETCH_AHEAD, len(text) - 1)])
                     _average(inputs, examples, at, block.x, b)
                 if linear:
                     _score_linear(outputs, block)
@@ -313,11 +375,11 @@ def _compiled(linear: bool, singly: bool) -> Any:
                     _errors(block, len(positions), rate)
                     _learn_stick(outputs, block, leak)
                 for b, at in enumerate(positions):
-                    _spread(inputs, examples, at, block.dx, b)
+                    _update_context(inputs, examples, at, block.dx, b)
         swap_mode(0, mode)
         return version
 
-    return simd.entry_point(run)
+    return entry_point(run)
 
 
 def descend(

@@ -8,9 +8,9 @@ from torch import Tensor
 from torch.nn.functional import logsigmoid
 
 from compgen_utils.word2vec import kernel
+from compgen_utils.word2vec.cbow import Model, initial
 from compgen_utils.word2vec.config import BLOCK, Config
-from compgen_utils.word2vec.model import Model, initial
-from compgen_utils.word2vec.sampling import Examples
+from compgen_utils.word2vec.kernel import Examples
 
 
 def linear(x: Tensor, m: Tensor) -> Tensor:

@@ -4,8 +4,8 @@ from itertools import permutations
 
 import numpy as np
 
-from compgen_utils.word2vec.analogies import Question
 from compgen_utils.word2vec.corpus import Corpus, from_text
+from compgen_utils.word2vec.vectors import Question
 
 _PAIRS = {
     "family": "man woman, king queen, boy girl, father mother, son daughter, uncle aunt",

@@ -5,8 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from compgen_utils.display.explorers.analogies import explore_analogies
-from compgen_utils.word2vec.analogies import Question
-from compgen_utils.word2vec.vectors import Vectors
+from compgen_utils.word2vec.vectors import Question, Vectors
 
 WORDS = ("<b>bold</b>", *(f"w{i:02}" for i in range(40)))
 

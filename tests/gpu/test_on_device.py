@@ -9,7 +9,7 @@ import torch
 from nbformat.v4 import new_code_cell
 
 import compgen_utils as cg
-from compgen_utils.compute.isolation import seeded
+from compgen_utils.compute.machine import seeded
 from compgen_utils.seq2seq.families import ALL_MODELS, family_of
 from tests.notebooks.cells import defined, with_two_seeds
 from tools.chapters import chapters, code_cells, execute, read, write

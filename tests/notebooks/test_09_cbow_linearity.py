@@ -9,8 +9,8 @@ import compgen_utils as cg
 from compgen_utils.studies.cbow import conditions as studies
 from compgen_utils.studies.cbow.results import PAPER, CbowResults
 from compgen_utils.word2vec import objectives
-from compgen_utils.word2vec.analogies import evaluate
-from compgen_utils.word2vec.training import train
+from compgen_utils.word2vec.cbow import train
+from compgen_utils.word2vec.vectors import evaluate
 from tests.notebooks.cells import chapter, defined
 from tools.chapters import code_cells
 

@@ -7,10 +7,10 @@ import torch
 import compgen_utils as cg
 from compgen_utils.analysis import ensembles, statistics
 from compgen_utils.seq2seq.attention import scores as attention
+from compgen_utils.seq2seq.engines import FIXED
 from compgen_utils.seq2seq.systematic.engine import found_in
 from compgen_utils.seq2seq.systematic.model import TwoStreams
 from compgen_utils.seq2seq.transformer.model import Transformer
-from compgen_utils.seq2seq.weights import FIXED
 from tests.notebooks.cells import chapter, defined, sources
 from tools.chapters import code_cells
 

@@ -15,14 +15,14 @@ from torch import nn
 
 import compgen_utils as cg
 from compgen_utils.compute import machine
-from compgen_utils.compute.isolation import seeded
+from compgen_utils.compute.machine import seeded
 from compgen_utils.runs import trainer, workers
 from compgen_utils.seq2seq import backends
 from compgen_utils.seq2seq.attention import torch_engine
-from compgen_utils.seq2seq.attention.fused import crew
+from compgen_utils.seq2seq.attention.fused import thread_pool
 from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.corpus import Vocabulary
-from compgen_utils.seq2seq.weights import State
+from compgen_utils.seq2seq.engines import State
 from compgen_utils.studies.benchmarks.scan import on_device
 
 
@@ -115,7 +115,7 @@ def trained(backend, config, examples, seeds):
 
 
 def test_packed_products_on_any_threads_give_pytorch_s_numbers(small, monkeypatch):
-    monkeypatch.setattr(crew, "_SHARED", 1)
+    monkeypatch.setattr(thread_pool, "_SMALLEST_SHARED", 1)
     config = cg.configure("bahdanau", "smoke", units=272, batch=16, learning_rate=1e-3)
     one, three = (trained(Backend("fused", "cpu", n), config, small.train, [1]) for n in (1, 3))
     np.testing.assert_equal(one, three)
@@ -126,9 +126,9 @@ def test_packed_products_on_any_threads_give_pytorch_s_numbers(small, monkeypatc
 
 @pytest.mark.parametrize("threads", [2, 5])
 def test_shared_products_of_any_shape_are_numpy_s(threads, monkeypatch):
-    monkeypatch.setattr(crew, "_SHARED", 50_000)
-    team, rng = crew.Crew(threads), np.random.default_rng(threads)
-    product = ctypes.CFUNCTYPE(None, *[ctypes.c_ssize_t] * 12)(team.using[0])
+    monkeypatch.setattr(thread_pool, "_SMALLEST_SHARED", 50_000)
+    pool, rng = thread_pool.ThreadPool(threads), np.random.default_rng(threads)
+    product = ctypes.CFUNCTYPE(None, *[ctypes.c_ssize_t] * 12)(pool.routine[0])
 
     def multiply():
         for rows, sixteens, depth in rng.integers(1, (40, 70, 300), (100, 3)).tolist():
@@ -137,13 +137,13 @@ def test_shared_products_of_any_shape_are_numpy_s(threads, monkeypatch):
             a, b, c = (rng.integers(-9, 9, shape).astype(np.float32) for shape in shapes)
             expected = c + a @ b  # exact, and wrong if a share is skipped or done twice
             layout = c.ctypes.data, 4 * columns, a.ctypes.data, 4 * depth, 4, b.ctypes.data
-            product(*layout, 4 * columns, rows, columns, depth, 1, team.using[1])
+            product(*layout, 4 * columns, rows, columns, depth, 1, pool.routine[1])
             np.testing.assert_array_equal(c, expected)
         raise KeyboardInterrupt
 
     before = threading.active_count()
     with pytest.raises(KeyboardInterrupt):
-        team.run(multiply)
+        pool.run(multiply)
     assert threading.active_count() <= before
 
 
@@ -151,7 +151,7 @@ def test_shared_products_of_any_shape_are_numpy_s(threads, monkeypatch):
 def test_products_from_panels_are_numpy_s_at_either_processor_s_widths(features, monkeypatch):
     with monkeypatch.context() as patch:  # the widths alone: it is compiled for this processor
         patch.setattr(numba.config, "CPU_FEATURES", features)
-        spec = importlib.util.find_spec(crew.products.__name__)
+        spec = importlib.util.find_spec(thread_pool.products.__name__)
         spec.loader.exec_module(products := importlib.util.module_from_spec(spec))
     product = numba.cfunc(numba.void(*[numba.intp] * 12))(products.product).ctypes
     copy, flip = numba.njit(products.copy_to_panels), numba.njit(products.transpose)

@@ -15,12 +15,12 @@ from hypothesis import strategies as st
 
 import compgen_utils
 from compgen_utils.compute import simd
-from compgen_utils.seq2seq.attention.fused import lanes
+from compgen_utils.seq2seq.attention.fused import layers
 from compgen_utils.seq2seq.attention.settings import MODELS
 from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.corpus import Pairs, batches
+from compgen_utils.seq2seq.engines import State
 from compgen_utils.seq2seq.families import configure
-from compgen_utils.seq2seq.weights import State
 
 
 def both(config, sizes):
@@ -108,8 +108,8 @@ def test_both_engines_take_the_same_steps_and_give_the_same_answers(model, vocab
 def test_tanh_is_close_everywhere_and_never_passes_one():
     @numba.njit
     def apply(x):
-        for j in range(0, x.shape[1], lanes.LANES):
-            simd.store(x, 0, j, simd.tanh(lanes.load(x, 0, j)))
+        for j in range(0, x.shape[1], layers.LANES):
+            simd.store(x, 0, j, simd.tanh(layers.load(x, 0, j)))
 
     x = np.linspace(-20, 20, 160_000, dtype=np.float32)[None]
     expected = np.tanh(x.astype(np.float64))
@@ -133,10 +133,11 @@ def test_the_kernel_leaves_denormal_numbers_working(vocabulary, pairs):
 DECODE = """
 import numpy as np
 from compgen_utils import configure
-from compgen_utils.seq2seq.attention.fused import engine, entry
+from compgen_utils.seq2seq.attention.fused import network
+from compgen_utils.seq2seq.attention.fused import engine
 fused = engine.FusedEngine(configure("luong", "smoke"), (5, 5))
 fused.decode(fused.initial(0), np.array([[2, 3]], np.int32))
-print(sum(entry.compiled().stats.cache_hits.values()), entry.__file__, sep="\\n")
+print(sum(network.compiled().stats.cache_hits.values()), network.__file__, sep="\\n")
 """
 
 

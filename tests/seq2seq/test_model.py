@@ -16,9 +16,8 @@ from compgen_utils.seq2seq.attention.torch_engine import build, check, dropout_m
 from compgen_utils.seq2seq.attention.weights import shapes
 from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.corpus import END, batches, matches
-from compgen_utils.seq2seq.engines import Variant
+from compgen_utils.seq2seq.engines import State, Variant
 from compgen_utils.seq2seq.families import configure
-from compgen_utils.seq2seq.weights import State
 from compgen_utils.studies.benchmarks.peer import Peer
 
 

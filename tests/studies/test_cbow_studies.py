@@ -13,10 +13,9 @@ from compgen_utils.studies import records, runner
 from compgen_utils.studies.cbow import conditions as studies
 from compgen_utils.studies.cbow import experiment
 from compgen_utils.studies.cbow.results import CbowResults
-from compgen_utils.word2vec import training
-from compgen_utils.word2vec.analogies import evaluate
-from compgen_utils.word2vec.config import Config
-from compgen_utils.word2vec.tasks import load_task
+from compgen_utils.word2vec import cbow
+from compgen_utils.word2vec.config import Config, load_task
+from compgen_utils.word2vec.vectors import evaluate
 
 RESULTS = CbowResults()
 
@@ -70,7 +69,7 @@ def test_a_study_records_what_a_direct_run_gives_and_then_trains_nothing(
     printed = json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
     (corpus, questions), mine = load_task("smoke"), CbowResults(tmp_path / "results")
     direct = [
-        training.train(corpus, seed=seed, threads=1, **condition.settings("smoke")).vectors
+        cbow.train(corpus, seed=seed, threads=1, **condition.settings("smoke")).vectors
         for seed in condition.seeds
     ]
     wanted = [evaluate(vectors, questions).accuracy for vectors in direct]
@@ -81,7 +80,7 @@ def test_a_study_records_what_a_direct_run_gives_and_then_trains_nothing(
     )
     assert np.isnan(mine.scores(wild)).all()
     assert "synthetic" in mine.describe(condition)
-    monkeypatch.delattr(training.kernel, "descend")
+    monkeypatch.delattr(cbow.kernel, "descend")
     assert reproduce("table3", "smoke", tmp_path) == printed["accuracy"]
     with pytest.raises(InputError, match=r"holds another table.broken-stick.d100"):
         reproduce("table3", "quick", tmp_path, data="synthetic")

@@ -7,8 +7,7 @@ from gensim.models import KeyedVectors
 from compgen_utils.data.fetching import find
 from compgen_utils.data.published import QUESTIONS
 from compgen_utils.errors import InputError
-from compgen_utils.word2vec.analogies import Question, evaluate, read_questions
-from compgen_utils.word2vec.vectors import Vectors
+from compgen_utils.word2vec.vectors import Question, Vectors, evaluate, read_questions
 
 
 def noisy_grid(seed):

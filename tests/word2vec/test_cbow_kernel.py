@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from compgen_utils.word2vec import fit, objectives
+from compgen_utils.word2vec.cbow import Sampler, initial
 from compgen_utils.word2vec.config import MODELS, Config
 from compgen_utils.word2vec.corpus import from_text
-from compgen_utils.word2vec.model import initial
-from compgen_utils.word2vec.sampling import Examples, Sampler
+from compgen_utils.word2vec.kernel import Examples
 
 
 def score_of(config):

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from compgen_utils.errors import InputError
-from compgen_utils.word2vec import training
-from compgen_utils.word2vec.analogies import evaluate
+from compgen_utils.word2vec import cbow
+from compgen_utils.word2vec.cbow import train
 from compgen_utils.word2vec.config import MODELS
 from compgen_utils.word2vec.corpus import from_text
 from compgen_utils.word2vec.synthetic import QUESTIONS, synthetic_corpus
-from compgen_utils.word2vec.training import train
+from compgen_utils.word2vec.vectors import evaluate
 
 SMALL = {"dimensions": 20, "passes": 3, "threads": 1, "progress": False}
 
@@ -40,14 +40,14 @@ def test_one_thread_repeats_exactly(corpus, model):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_an_interrupted_run_resumes_to_the_same_weights(corpus, model, tmp_path, monkeypatch):
-    path, descend, calls = tmp_path / "new" / "run.npz", training.kernel.descend, []
+    path, descend, calls = tmp_path / "new" / "run.npz", cbow.kernel.descend, []
 
     def counted(*arguments):
         calls.append(descend(*arguments))
         if len(calls) == 5:  # a pass has three chunks
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(training.kernel, "descend", counted)
+    monkeypatch.setattr(cbow.kernel, "descend", counted)
     with pytest.raises(KeyboardInterrupt):
         train(corpus, model, checkpoint=path, **SMALL)
     before = len(calls)

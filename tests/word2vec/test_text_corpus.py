@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from compgen_utils.data.fetching import DataUnavailableError
 from compgen_utils.errors import InputError
 from compgen_utils.word2vec import corpus as module
+from compgen_utils.word2vec.config import load_task, task_in_reach
 from compgen_utils.word2vec.corpus import from_text, read_corpus
-from compgen_utils.word2vec.tasks import load_task, task_in_reach
 
 PROSE = """“The Café is NAÏVE,” said Zoë—twice; the ﬁrst in 1999.
 

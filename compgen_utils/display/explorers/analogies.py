@@ -8,8 +8,7 @@ import numpy as np
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.style import colour_of
 from compgen_utils.errors import InputError
-from compgen_utils.word2vec.analogies import Question
-from compgen_utils.word2vec.vectors import Vectors
+from compgen_utils.word2vec.vectors import Question, Vectors
 
 _MOST_WORDS = 1000
 _LEAST_BENT = 0.05  # a stick with a smaller non-linear share is called straight

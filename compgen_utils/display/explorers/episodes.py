@@ -8,7 +8,7 @@ from compgen_utils.data.examples import Example
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.explorers.shipping import check_size, restored, rounded
 from compgen_utils.runs.run import Run
-from compgen_utils.seq2seq.weights import Weights
+from compgen_utils.seq2seq.engines import Weights
 
 Episode = tuple[Sequence[Example], Sequence[Example]]  # study examples, and queries
 

@@ -9,9 +9,8 @@ from compgen_utils.display.style import COLOURS, NAMES, brief
 from compgen_utils.errors import InputError
 from compgen_utils.runs.run import Run
 from compgen_utils.seq2seq.corpus import Tokens
-from compgen_utils.seq2seq.engines import fits
+from compgen_utils.seq2seq.engines import Weights, fits
 from compgen_utils.seq2seq.families import family_of
-from compgen_utils.seq2seq.weights import Weights
 
 MOST_WEIGHTS = 2_000_000  # about 3.5 MB of a page
 Shipped = dict[str, dict[str, Any]]

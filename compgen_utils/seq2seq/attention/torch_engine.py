@@ -9,8 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from compgen_utils.compute.isolation import one_thread, seeded
-from compgen_utils.compute.machine import CORE_RATE, GPU_RATE, HOST_SECONDS
+from compgen_utils.compute.machine import CORE_RATE, GPU_RATE, HOST_SECONDS, one_thread, seeded
 from compgen_utils.errors import InputError
 from compgen_utils.seq2seq import randomness
 from compgen_utils.seq2seq.attention import scores
@@ -18,8 +17,7 @@ from compgen_utils.seq2seq.attention.model import Masks, Seq2Seq
 from compgen_utils.seq2seq.attention.settings import AttentionSettings
 from compgen_utils.seq2seq.attention.weights import EMBEDDINGS, cell_inputs, initial_weights
 from compgen_utils.seq2seq.corpus import ABSENT, END, PAD, Decoded, Ids, Pairs, similar_lengths
-from compgen_utils.seq2seq.engines import Variant
-from compgen_utils.seq2seq.weights import ADAM_BETAS, ADAM_EPSILON, Floats, State, Weights
+from compgen_utils.seq2seq.engines import ADAM_BETAS, ADAM_EPSILON, Floats, State, Variant, Weights
 
 Tensors = dict[str, Tensor]
 

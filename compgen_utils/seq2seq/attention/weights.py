@@ -3,8 +3,8 @@
 import numpy as np
 
 from compgen_utils.seq2seq.attention.settings import AttentionSettings
+from compgen_utils.seq2seq.engines import Weights
 from compgen_utils.seq2seq.randomness import init_stream
-from compgen_utils.seq2seq.weights import Weights
 
 EMBEDDINGS = ("source_embedding", "target_embedding")
 

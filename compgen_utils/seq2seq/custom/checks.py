@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from compgen_utils.compute.isolation import one_thread, seeded
+from compgen_utils.compute.machine import one_thread, seeded
 from compgen_utils.errors import InputError
 from compgen_utils.seq2seq.corpus import END, PAD
 

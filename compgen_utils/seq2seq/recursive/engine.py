@@ -18,10 +18,10 @@ from compgen_utils.seq2seq.corpus import (
     matches,
     padded,
 )
+from compgen_utils.seq2seq.engines import FIXED, Floats, State, Weights
 from compgen_utils.seq2seq.recursive.induction import Learner, Phrase, starting_lexicon
 from compgen_utils.seq2seq.recursive.rules import Grammar, Rule, Symbols
 from compgen_utils.seq2seq.settings import Settings
-from compgen_utils.seq2seq.weights import FIXED, Floats, State, Weights
 
 _SAMPLE = 200  # examples that are kept as they come; as many again are kept for being mistakes
 _PATTERNS, _TEMPLATES, _STUDIED = (FIXED + name for name in ("patterns", "templates", "studied"))

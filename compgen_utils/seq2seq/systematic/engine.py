@@ -9,12 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from compgen_utils.seq2seq.corpus import END, Decoded, Ids, Tokens, Vocabulary, similar_lengths
+from compgen_utils.seq2seq.engines import FIXED, Floats, Weights
 from compgen_utils.seq2seq.estimated_classes import estimate_lexicon
 from compgen_utils.seq2seq.family import classes_of
 from compgen_utils.seq2seq.module_engine import ModuleEngine
 from compgen_utils.seq2seq.systematic.model import Read, TwoStreams
 from compgen_utils.seq2seq.systematic.settings import SystematicSettings
-from compgen_utils.seq2seq.weights import FIXED, Floats, Weights
 from compgen_utils.seq2seq.word_classes import find_lexicon
 
 

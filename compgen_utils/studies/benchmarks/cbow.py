@@ -15,13 +15,11 @@ from tqdm import tqdm
 from compgen_utils.compute.machine import hardware
 from compgen_utils.errors import InputError
 from compgen_utils.studies.cbow.conditions import PASSES
-from compgen_utils.word2vec.analogies import evaluate
-from compgen_utils.word2vec.config import MODELS, Config
+from compgen_utils.word2vec.cbow import FINAL_RATE, count_threads, train
+from compgen_utils.word2vec.config import MODELS, Config, load_task
 from compgen_utils.word2vec.corpus import Corpus
 from compgen_utils.word2vec.synthetic import synthetic_corpus
-from compgen_utils.word2vec.tasks import load_task
-from compgen_utils.word2vec.training import FINAL_RATE, count_threads, train
-from compgen_utils.word2vec.vectors import Vectors
+from compgen_utils.word2vec.vectors import Vectors, evaluate
 
 SEEDS = range(3)
 _SENTENCE = 10_000  # gensim ignores the rest of a longer one

@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from compgen_utils.seq2seq.attention.settings import AttentionSettings
 from compgen_utils.seq2seq.corpus import END, PAD
-from compgen_utils.seq2seq.weights import Weights
+from compgen_utils.seq2seq.engines import Weights
 
 Memory = tuple[Tensor, Tensor, Tensor]  # keys, values, and where the padding is
 

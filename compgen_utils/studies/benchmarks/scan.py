@@ -13,15 +13,14 @@ import torch
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
-from compgen_utils.compute.isolation import one_thread
-from compgen_utils.compute.machine import hardware, resolve, versions
+from compgen_utils.compute.machine import hardware, one_thread, resolve, versions
 from compgen_utils.data.splits import load_split
 from compgen_utils.seq2seq.attention.settings import PAPER_UNITS, AttentionSettings
 from compgen_utils.seq2seq.attention.torch_engine import group_size
 from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.corpus import END, PAD, Ids, Pairs, Vocabulary, batches, matches
+from compgen_utils.seq2seq.engines import State, Weights
 from compgen_utils.seq2seq.families import configure
-from compgen_utils.seq2seq.weights import State, Weights
 from compgen_utils.studies.benchmarks.peer import Peer
 
 MODEL, SPLIT = "ptr-luong", "addprim_jump"

@@ -13,13 +13,11 @@ from compgen_utils.studies.cbow.conditions import STUDIES, Condition
 from compgen_utils.studies.cbow.results import EXCERPT_FORMAT, CbowResults, excerpt_file
 from compgen_utils.studies.records import Record
 from compgen_utils.studies.runner import Experiment, Request, Rows, Study
-from compgen_utils.word2vec import training
-from compgen_utils.word2vec.analogies import evaluate
-from compgen_utils.word2vec.config import Config
+from compgen_utils.word2vec import cbow
+from compgen_utils.word2vec.cbow import Model
+from compgen_utils.word2vec.config import Config, Task, load_task
 from compgen_utils.word2vec.fit import Probe, measure, probe
-from compgen_utils.word2vec.model import Model
-from compgen_utils.word2vec.tasks import Task, load_task
-from compgen_utils.word2vec.vectors import Vectors
+from compgen_utils.word2vec.vectors import Vectors, evaluate
 
 EXCERPT = 1000  # words whose vectors are kept for the explorer
 _TRAINING_SAMPLE = 50  # the training loss is measured on one passage in this many
@@ -58,8 +56,8 @@ class _CbowExperiment(Experiment):
         path = self.request.runs / f"{self.name}.seed-{seed}.npz"
         options: Record = {"seed": seed, "threads": 1, "checkpoint": path, "progress": False}
         try:
-            model = training.train(self.task.corpus, **options, **self.settings)
-        except training.DivergedError:
+            model = cbow.train(self.task.corpus, **options, **self.settings)
+        except cbow.DivergedError:
             row: Record = {"diverged": True, "accuracy": 0.0}
             scope: Record = {}
         else:

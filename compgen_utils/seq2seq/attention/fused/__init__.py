@@ -1,1 +1,5 @@
-"""The `fused` engine: the built-in models as one compiled kernel for the CPU."""
+"""The `fused` engine: the attention models as one compiled kernel for the CPU.
+
+`engine.py` is what Python calls. It runs `network.py`, which is made of `layers.py`, whose matrix
+products are in `products.py`.
+"""

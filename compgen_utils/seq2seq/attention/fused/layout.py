@@ -1,6 +1,6 @@
 """Where the kernel keeps its numbers.
 
-Widths are padded to whole lanes. A padded unit has zero weights, so it stays silent, gets no
+Widths are padded to whole lanes. A padded unit has zero weights, so its output is 0: it gets no
 gradient and changes nothing. A batch is stored one time step after another, with a row for
 each example that is still going, so no arithmetic is spent on padding in time. Row 0 holds the
 zero state that every sequence starts from.
@@ -13,19 +13,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compgen_utils.compute.simd import zeros
-from compgen_utils.seq2seq.attention.fused.lanes import LANES
 from compgen_utils.seq2seq.attention.settings import AttentionSettings
 from compgen_utils.seq2seq.attention.weights import EMBEDDINGS, cell_inputs, shapes
+from compgen_utils.seq2seq.engines import Floats, Weights
 from compgen_utils.seq2seq.randomness import drop_below
-from compgen_utils.seq2seq.weights import Floats, Weights
 
 Index = NDArray[np.int64]
 
+LANES = 16  # floats in a vector
 NO_ATTENTION, BAHDANAU, LUONG = range(3)
 
 
 class Plan(NamedTuple):
-    """The configuration as plain numbers. Cells are numbered as in `weights.cell_inputs`."""
+    """The configuration as plain numbers. Cells are numbered as in `settings.cell_inputs`."""
 
     units: int  # padded
     actions: int
@@ -37,12 +37,12 @@ class Plan(NamedTuple):
     has_gain: bool
     pointer: bool
     pass_state: bool
-    attending: int
+    attending: int  # the cell whose hidden state is attention's query
     teacher_forcing: bool
     drop_below: int
     drop_scale: float
     cell_rows: Index  # cell i's weights are Matrices.cells[cell_rows[i] : cell_rows[i + 1]]
-    using: tuple[int, int] = (0, 0)  # see `products.Using`
+    routine: tuple[int, int] = (0, 0)  # see `products.Routine`
 
 
 class Matrices(NamedTuple):
@@ -74,7 +74,7 @@ class Cells(NamedTuple):
     """What each LSTM cell saw and did: (cells, rows, width). `d_x` is the gradient of `x`."""
 
     inputs: Floats  # the input after dropout, then the previous hidden state
-    gates: Floats  # replaced by their gradients on the way back
+    gates: Floats  # replaced by their gradients in the backward pass
     memory: Floats
     squashed: Floats  # tanh(memory)
     hidden: Floats
@@ -121,7 +121,7 @@ class Workspace(NamedTuple):
 
 
 def _whole_lanes(count: int) -> int:
-    return -(-count // LANES) * LANES
+    return math.ceil(count / LANES) * LANES
 
 
 class Layout:
@@ -179,9 +179,8 @@ class Layout:
         matrices, units, padded = self.matrices(flat), self._config.units, self.plan.units
 
         def blocks(matrix: Floats) -> Floats:
-            return matrix.reshape(-1, padded, matrix.shape[1] // padded, padded)[
-                :, :units, :, :units
-            ]
+            squares = matrix.reshape(-1, padded, matrix.shape[1] // padded, padded)
+            return squares[:, :units, :, :units]
 
         places = {
             EMBEDDINGS[0]: matrices.source[:, :units],
@@ -218,7 +217,7 @@ class Layout:
         def ids(length: int) -> Index:
             return np.zeros(length, np.int64)
 
-        widths = (3, 4, 1, 1, 1, 1, 1)
+        widths = (3, 4, 1, 1, 1, 1, 1)  # of each field of `Cells` but the last, in `units`
         cells = Cells._make(
             [*(zeros(plan.cells, count, n * units) for n in widths), zeros(batch, 3 * units)]
         )

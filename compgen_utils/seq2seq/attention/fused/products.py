@@ -13,8 +13,9 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, codegen, config, types
 
-from compgen_utils.compute.simd import FLOAT, INT, inlined, instruction, kernel, repeat
-from compgen_utils.seq2seq.attention.fused.lanes import LANES
+from compgen_utils.compute.compiling import inlined, instruction, kernel
+from compgen_utils.compute.simd import FLOAT, INT, repeat
+from compgen_utils.seq2seq.attention.fused.layout import LANES
 
 _FEATURES = getattr(config, "CPU_FEATURES", None)  # set if the user has chosen a target
 if _FEATURES is None:
@@ -24,16 +25,17 @@ _ROWS = 6
 # Six rows of the widest tile fill most of the registers: 24 of AVX-512's 32, 12 of AVX2's 16.
 _WIDTHS = (64, 32, 16) if "+avx512f" in _FEATURES else (16,)
 _DEPTH = 256  # rows of the right factor that stay in the cache for all tiles of a column
-_BLOCK = 8
+_BLOCK = 8  # the side of a square that is transposed in registers
 _SPAN = 256  # columns of the right factor that are packed together
 _PACKED_ROWS, _PACKED_STRIDE = 12, 2048  # with less of either, packing costs more than it saves
 SCRATCH = _DEPTH * (_SPAN + _BLOCK)  # floats
 ARGUMENTS = 12  # of `product`
 IN_PANELS = 0  # in place of the stride of the right factor's rows
-Using = tuple[int, int]  # the addresses of a compiled `product` and of its scratch space
+Routine = tuple[int, int]  # the address of a function like `product`, and its last argument
 
 
 def _at(builder: Any, address: Any, stride: Any, index: Any, kind: Any) -> Any:
+    """Emit a pointer to the `kind` of value at `address + stride * index`."""
     index = stride.type(index) if isinstance(index, int) else index
     place = builder.gep(builder.inttoptr(address, cgutils.voidptr_t), [builder.mul(stride, index)])
     return builder.bitcast(place, kind.as_pointer())
@@ -118,12 +120,15 @@ def product(
 ) -> None:
     """`c = a @ b`, or `+=` if `keep`, from addresses and strides in bytes.
 
+    `c` is (rows, columns) and `a` is (rows, depth). A float takes 4 bytes.
+
     The rows of a wide `b` compete for the same few places in the cache. So, given `scratch`, each
     block of it is first copied there in the order in which the tiles read it.
     """
     tiles = (rows + _ROWS - 1) // _ROWS
     packs = scratch != 0 and rows >= _PACKED_ROWS and b_row >= _PACKED_STRIDE
-    own, span = scratch + 4 * _DEPTH * _SPAN, _WIDTHS[0] if b_row == IN_PANELS else _SPAN
+    packed_a = scratch + 4 * _DEPTH * _SPAN  # after the room for a block of `b`
+    span = _WIDTHS[0] if b_row == IN_PANELS else _SPAN
     for k in range(0, depth, _DEPTH):
         count = min(_DEPTH, depth - k)
         for first in range(0, columns, span):
@@ -138,13 +143,13 @@ def product(
                     j += width
             i = 0
             for tile in range(tiles):
-                # Even heights: a last tile of one row would wait on memory.
+                # The tiles share the rows evenly: a last tile of one row would wait on memory.
                 height = (rows - i) // (tiles - tile)
                 left, down, along = a + i * a_row + k * a_column, a_row, a_column
                 if packs and a_row == 4 and i + _BLOCK <= rows:
                     for row in range(count):
-                        _copy(own + 4 * _BLOCK * row, left + row * a_column, _BLOCK)
-                    left, along = own, 4 * _BLOCK
+                        _copy(packed_a + 4 * _BLOCK * row, left + row * a_column, _BLOCK)
+                    left, along = packed_a, 4 * _BLOCK
                 j = first
                 while j < last:
                     width, right, stride = _width(last - j), b + k * b_row + 4 * j, b_row
@@ -182,6 +187,8 @@ def call(_: Any, address: Any, arguments: Any) -> Any:
 
 @instruction
 def _start(_: Any, matrix: Any) -> Any:
+    """The address of a matrix's first entry."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         data = context.make_array(matrix)(context, builder, args[0]).data
         return builder.ptrtoint(data, cgutils.intp_t)
@@ -191,49 +198,51 @@ def _start(_: Any, matrix: Any) -> Any:
 
 @kernel
 def multiply(
-    c: Any, a: Any, b: Any, first: int, last: int, add: bool = False, using: Using | None = None
+    c: Any, a: Any, b: Any, first: int, last: int, add: bool = False, routine: Routine | None = None
 ) -> None:
     """`c[first:last] = a[first:last] @ b`, or `+=`. `a` and `c` may have spare columns.
 
-    With `using`, `b` is in panels.
+    With `routine`, `b` is in panels.
     """
     to, left = _start(c) + first * c.strides[0], _start(a) + first * a.strides[0]
     layout = (to, c.strides[0], left, a.strides[0], 4, _start(b))
     sizes = (last - first, b.shape[1], b.shape[0], 1 if add else 0)
-    if using is None:
+    if routine is None:
         product(*(layout + b.strides[:1] + sizes + (0,)))
     else:
-        call(using[0], layout + (IN_PANELS,) + sizes + using[1:])  # noqa: RUF005
+        call(routine[0], layout + (IN_PANELS,) + sizes + routine[1:])  # noqa: RUF005
 
 
 @kernel
-def correlate(c: Any, a: Any, b: Any, first: int, last: int, using: Using | None = None) -> None:
+def correlate(
+    c: Any, a: Any, b: Any, first: int, last: int, routine: Routine | None = None
+) -> None:
     """`c = a[first:last].T @ b[first:last]`: a weight's gradient over all time steps at once."""
     left, right = _start(a) + first * a.strides[0], _start(b) + first * b.strides[0]
     layout = (_start(c), c.strides[0], left, 4, a.strides[0], right, b.strides[0])
     sizes = (c.shape[0], c.shape[1], last - first, 0)
-    if using is None:
+    if routine is None:
         product(*(layout + sizes + (0,)))
     else:
-        call(using[0], layout + sizes + using[1:])
+        call(routine[0], layout + sizes + routine[1:])
 
 
 @instruction
-def _flip_block(_: Any, to: Any, to_row: Any, source: Any, source_row: Any) -> Any:
+def _transpose_block(_: Any, to: Any, to_row: Any, source: Any, source_row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         vector, half = ir.VectorType(FLOAT, _BLOCK), _BLOCK // 2
         rows = [
             builder.load(_at(builder, args[2], args[3], i, vector), align=4) for i in range(_BLOCK)
         ]
-        riffles = [
+        interleavings = [
             ir.VectorType(INT, _BLOCK)([start + i // 2 + i % 2 * _BLOCK for i in range(_BLOCK)])
             for start in (0, half)
         ]
         for _ in range(3):  # three perfect shuffles transpose eight by eight
             rows = [
-                builder.shuffle_vector(rows[i], rows[i + half], riffle)
+                builder.shuffle_vector(rows[i], rows[i + half], order)
                 for i in range(half)
-                for riffle in riffles
+                for order in interleavings
             ]
         for i, row in enumerate(rows):
             builder.store(row, _at(builder, args[0], args[1], i, vector), align=4)
@@ -252,7 +261,7 @@ def transpose(to: Any, source: Any, in_panels: bool = False) -> None:
         for j in range(0, columns, _BLOCK):
             for i in range(0, height, _BLOCK):
                 block = _start(source) + (top + i) * source_row + 4 * j
-                _flip_block(place + j * to_row + 4 * i, to_row, block, source_row)
+                _transpose_block(place + j * to_row + 4 * i, to_row, block, source_row)
         top += height
 
 
