@@ -11,10 +11,10 @@ import numpy as np
 import torch
 
 from compgen_utils.display.explorers.shipping import restored
-from compgen_utils.nli.batches import Vocabulary as Words
 from compgen_utils.nli.classifier import Classifier
 from compgen_utils.nli.config import Config
 from compgen_utils.nli.model import DAM
+from compgen_utils.nli.vocabulary import Vocabulary as Words
 from compgen_utils.seq2seq.backends import choose
 from compgen_utils.seq2seq.corpus import Decoded, Tokens, Vocabulary
 from compgen_utils.seq2seq.families import restore

@@ -9,8 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from compgen_utils.analysis.pool import Pool
 from compgen_utils.errors import InputError
 
-__all__ = ["accuracy_by_size", "agreement", "ensemble_accuracy", "vote", "voters"]
-
 _BALLOTS_AT_ONCE = 1 << 18  # keeps the working arrays at a few megabytes
 _LEADERS = 3
 
@@ -75,13 +73,13 @@ def tally(pool: Pool) -> Tallies:
     """Where fewer than three answers were given, the right one fills in with no votes."""
     ids = np.tile(pool.truth, (2, _LEADERS + 1, 1))
     counts = np.zeros(ids.shape, np.intp)
-    for crowd, cumulative in enumerate((True, False)):
+    for kind, cumulative in enumerate((True, False)):
         ballots = voters(pool, -1, cumulative=cumulative)
-        counts[crowd, -1] = (ballots == pool.truth).sum(axis=0)
+        counts[kind, -1] = (ballots == pool.truth).sum(axis=0)
         for row, cast in enumerate(ballots.T):
             given, votes = np.unique(cast, return_counts=True)
             top = np.argsort(-votes, kind="stable")[:_LEADERS]
-            ids[crowd, : len(top), row], counts[crowd, : len(top), row] = given[top], votes[top]
+            ids[kind, : len(top), row], counts[kind, : len(top), row] = given[top], votes[top]
     used = np.unique(ids)
     answers = tuple(pool.answers[each] for each in used)
     return Tallies(pool.commands, answers, np.searchsorted(used, ids), counts)

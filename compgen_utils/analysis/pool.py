@@ -1,4 +1,4 @@
-"""What many seeds answered at every checkpoint, and its commands in groups to show the errors."""
+"""A pool of what many seeds answered at every checkpoint, and ways to group its commands."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence

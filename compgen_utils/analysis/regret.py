@@ -16,9 +16,9 @@ class Judgement(NamedTuple):
     """How well a criterion did. Intervals are the central 95% over resampled seeds."""
 
     accuracy: float  # of the chosen checkpoint
-    regret: float  # the oracle's best, less that
+    regret: float  # the best checkpoint's accuracy, minus that
     regret_interval: tuple[float, float]
-    mean_regret: float  # over the resamples, so less at the mercy of one lucky seed
+    mean_regret: float  # over the resamples, so it depends less on one lucky seed
     correlation: float  # Spearman's, over all checkpoints; nan if either side is constant
     correlation_interval: tuple[float, float]
 

@@ -9,10 +9,8 @@ import typer
 
 from compgen_utils import __version__
 from compgen_utils.cli import (
-    bench_command,
     data_commands,
     run_commands,
-    score_commands,
     study_commands,
 )
 from compgen_utils.errors import InputError, InputWarning
@@ -26,13 +24,13 @@ app = typer.Typer(
 )
 app.command()(run_commands.train)
 app.command()(run_commands.report)
-app.command()(score_commands.score)
-app.command()(score_commands.compare)
+app.command()(run_commands.score)
+app.command()(run_commands.compare)
 app.command()(run_commands.select)
 app.command()(run_commands.predict)
 app.command()(study_commands.reproduce)
 app.command()(study_commands.claims)
-app.command()(bench_command.bench)
+app.command()(study_commands.bench)
 app.command()(data_commands.export)
 app.command()(data_commands.data)
 app.command()(data_commands.notebooks)
@@ -54,13 +52,10 @@ def _options(
 
 
 def _warn(message: object, category: type[Warning], file: str, line: int, *_: Any) -> None:
-    plain = issubclass(category, InputWarning)
-    full = (
-        f"compgen: {message}\n"
-        if plain
-        else warnings.formatwarning(str(message), category, file, line)
-    )
-    sys.stderr.write(full)
+    if issubclass(category, InputWarning):
+        sys.stderr.write(f"compgen: {message}\n")
+    else:
+        sys.stderr.write(warnings.formatwarning(str(message), category, file, line))
 
 
 def main() -> None:

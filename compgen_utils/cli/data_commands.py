@@ -1,18 +1,19 @@
 """The commands that hand out data and chapters: export, data and notebooks."""
 
+import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from compgen_utils.cli.options import AsJson, Force, Regenerate
-from compgen_utils.cli.outputs import write_own
 from compgen_utils.data.example_files import as_text
 from compgen_utils.data.examples import Split
 from compgen_utils.data.fetching import DataFile, cache_folder, data_folder, fetch, find
-from compgen_utils.data.files import chapters
+from compgen_utils.data.files import chapters, make_folder, write_atomically
 from compgen_utils.data.later_splits import LATER_SPLITS, later_files
 from compgen_utils.data.published import DATA_SETS, official_files
 from compgen_utils.data.splits import RULE_BASED, SPLITS, check_name, load_split
@@ -36,7 +37,7 @@ def export(
     parts = {"train.txt": loaded.train, "test.txt": loaded.test, "dev.txt": loaded.dev}
     files = {name: as_text(examples) or None for name, examples in parts.items()}
     files["test.tsv"] = _with_categories(loaded) if loaded.categories else None
-    write_own(folder, files, force)
+    _write_files(folder, files, force)
     train, test = len(loaded.train), len(loaded.test)
     if as_json:
         summary = {"split": split, "source": loaded.source, "train": train, "test": test}
@@ -94,7 +95,7 @@ def data(
 def notebooks(folder: Folder, force: Force = False) -> None:
     """Copy the book's chapters into DIR."""
     files = {path.name: path.read_bytes() for path in chapters()}
-    write_own(folder, files, force)
+    _write_files(folder, files, force)
     print(*(folder / name for name in files), sep="\n")
 
 
@@ -133,3 +134,36 @@ def _place(path: Path, supplied: Path | None) -> str:
     cache = cache_folder()  # which may lie inside the data folder
     within = cache != supplied and cache.is_relative_to(supplied) and path.is_relative_to(cache)
     return "the cache" if within else "COMPGEN_DATA"
+
+
+def _receipt(path: Path, contents: bytes) -> Path:
+    """An empty file in the cache, which says that these contents were written by compgen."""
+    digest = hashlib.sha256(bytes(path.resolve()) + b"\0" + contents).hexdigest()
+    return cache_folder() / "exported" / digest
+
+
+def _write_files(folder: Path, files: Mapping[str, bytes | None], force: bool) -> None:
+    """Write all of `files` or none, and without `force` replace only what compgen wrote.
+
+    A file whose contents are None is deleted, if compgen wrote it.
+    """
+    paths = {folder / name: contents for name, contents in files.items()}
+    existing = {path: path.read_bytes() for path in paths if path.exists()}
+    ours = {path for path, old in existing.items() if _receipt(path, old).exists()}
+    changed = [path for path, old in existing.items() if paths[path] not in (old, None)]
+    others = [path for path in changed if path not in ours]
+    if others and not force:
+        raise InputError(
+            f"{folder} holds other versions of {', '.join(path.name for path in others)}; "
+            "choose another folder, or pass --force to replace them"
+        )
+    make_folder(folder)
+    for path, contents in paths.items():
+        if contents is None:
+            if path in ours:
+                path.unlink()
+        elif existing.get(path) != contents:
+            write_atomically(path, contents)
+            with suppress(OSError):  # without a receipt, the next change needs --force
+                _receipt(path, contents).parent.mkdir(parents=True, exist_ok=True)
+                _receipt(path, contents).touch()

@@ -1,10 +1,12 @@
-"""The commands that make and use one run: train, report, select and predict."""
+"""The commands on runs and predictions: train, report, select, predict, score and compare."""
 
 import ast
 import json
 import os
 import re
+import sys
 import warnings
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,8 +14,10 @@ from typing import Annotated, Any
 import typer
 
 from compgen_utils.cli.options import (
+    AnswerColumns,
     AsJson,
     Device,
+    Drop,
     ExampleColumns,
     Folder,
     Force,
@@ -27,10 +31,15 @@ from compgen_utils.cli.options import (
     TestColumns,
     TestFile,
 )
-from compgen_utils.cli.outputs import check_page, print_summary
-from compgen_utils.data.example_files import read_commands, read_examples, read_split
+from compgen_utils.data.example_files import (
+    read_categorised,
+    read_commands,
+    read_examples,
+    read_split,
+)
+from compgen_utils.data.examples import Split
 from compgen_utils.data.splits import load_split
-from compgen_utils.errors import InputError, InputWarning
+from compgen_utils.errors import InputError, InputWarning, unknown
 from compgen_utils.seq2seq.families import ALL_MODELS
 
 
@@ -87,7 +96,7 @@ def train(
     else:
         raise InputError("give either --split, or both --train and --test")
     run = plan.train(data, wanted, out)
-    print_summary(summarise(run), as_json)
+    _print_summary(summarise(run), as_json)
 
 
 def _settings(changes: list[str]) -> dict[str, Any]:
@@ -119,13 +128,13 @@ def report(
     from compgen_utils.runs.summary import summarise
 
     run = Run(folder)
-    check_page(html, force)
+    _check_page(html, force)
     summary = summarise(run)
     if html:
         from compgen_utils.display.report import write_report
 
         write_report(run, html)
-    print_summary(summary, as_json)
+    _print_summary(summary, as_json)
 
 
 def select(
@@ -187,8 +196,7 @@ def predict(
 
     A file has a command a line, or is a file of examples, whose answers are not used.
     """
-    from compgen_utils.runs.run import Run
-    from compgen_utils.runs.summary import unfinished_note
+    from compgen_utils.runs.run import Run, unfinished_note
 
     run, asked = Run(folder, module=model), []
     for given in commands:
@@ -208,3 +216,165 @@ def predict(
         lines = [f"  {f'seed {seed}':9} {text or '(nothing)'}" for seed, text in answers.items()]
         print(command, *lines, sep="\n")
         print(f"  {'vote':9} {vote or '(nothing)'}  ({votes} of {len(answers)})")
+
+
+def score(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="PRED...", help="Predictions, a file for each seed.")
+    ],
+    split: SplitName = None,
+    test: TestFile = None,
+    html: Html = None,
+    regenerate: Regenerate = False,
+    as_json: AsJson = False,
+    columns: AnswerColumns = None,
+    test_columns: TestColumns = None,
+    drop: Drop = None,
+    force: Force = False,
+) -> None:
+    """Report on predictions made elsewhere.
+
+    A file gives each command with its answer, in any order, or one answer a line in the test
+    file's order.
+    """
+    from compgen_utils.runs.scoring import pool_from_files
+    from compgen_utils.runs.summary import summarise
+
+    _check_page(html, force, (*files, test))
+    if split and not test:
+        data = load_split(split, regenerate)
+        name = f"{split} ({data.source})"
+    elif test and not split:
+        examples, categories = read_categorised(test, test_columns, "--test-columns")
+        data, name = Split(test.name, (), examples, categories=categories), test.name
+    else:
+        raise InputError("give either --split or --test")
+    by_position: list[object] = []
+    pool = pool_from_files(
+        data, files, name, columns=columns, drop=drop or (), on_position=by_position.append
+    )
+    if split and by_position and data.source != "official":
+        print(
+            f"compgen: {by_position[0]} names no commands, and SCAN's official files are not here, "
+            f"so its lines are taken in the order of `compgen export {split}`. If they follow "
+            "another test file, name it with --test.",
+            file=sys.stderr,
+        )
+    if html:
+        from compgen_utils.display.report import write_report
+
+        write_report(pool, html)
+    if test and not columns and any(map(test.samefile, files)):
+        print(f"compgen: {test} is the test file, and is scored as predictions", file=sys.stderr)
+    _print_scores(summarise(pool), as_json)
+
+
+def compare(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="DIR DIR...", help="Runs, or folders with a file of predictions a seed."
+        ),
+    ],
+    style: Annotated[
+        str, typer.Option("--format", metavar="NAME", help="text, json, csv or latex.")
+    ] = "text",
+    split: SplitName = None,
+    test: TestFile = None,
+    columns: AnswerColumns = None,
+    test_columns: TestColumns = None,
+    drop: Drop = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show each run's mean and interval, and its difference from the first with a p-value."""
+    from compgen_utils.display.comparison import FORMATS, format_comparison
+    from compgen_utils.runs import scoring
+
+    if (style := style.lower()) not in (*FORMATS, "json"):
+        raise unknown("format", style, (*FORMATS, "json"))
+    if as_json and style not in ("text", "json"):
+        raise InputError(f"give either --json or --format {style}")
+    table = scoring.compare(
+        folders, split=split, test=test, columns=columns, test_columns=test_columns, drop=drop or ()
+    )
+    if not as_json and style != "json":
+        print(format_comparison(table, style))
+        return
+    rows = json.loads(table.reset_index().to_json(orient="records", double_precision=15))
+    for row in rows:  # an interval is a pair here, as in a report
+        for prefix in ("", "difference_"):
+            ends = [row.pop(prefix + end) for end in ("low", "high")]
+            row[f"{prefix}interval"] = None if None in ends else ends
+    print(json.dumps({"runs": rows}))
+
+
+def _print_summary(summary: dict[str, Any], as_json: bool) -> None:
+    """A run's summary, as `train` and `report` print it."""
+    from compgen_utils.runs.run import unfinished_note
+    from compgen_utils.runs.summary import caveats
+
+    if as_json:
+        print(json.dumps(summary))
+        if summary["unfinished"]:
+            print(f"compgen: {unfinished_note(summary['unfinished'])}", file=sys.stderr)
+        return
+    keys = {"train": "train_accuracy", "dev": "dev_accuracy", "test": "accuracy"}
+    shown = {name: summary[key] for name, key in keys.items() if key in summary}
+    print(f"{summary['label']}; {' and '.join(summary['backends'])}\n")
+    print("    seed", *(f"{name:>7}" for name in shown))
+    for seed in summary["accuracy"]:
+        step = summary["diverged"].get(seed)
+        note = "" if step is None else f"  diverged at step {step}"
+        print(f"{seed:8} " + " ".join(f"{scores[seed]:7.1%}" for scores in shown.values()) + note)
+    best = "seed {best_seed} at step {best_step:,}, picked from {checkpoints:,} checkpoints"
+    _print_figures(summary, "the seeds' vote at the last checkpoint", best.format(**summary))
+    for caveat in caveats(summary):
+        print(f"\n{caveat}")
+
+
+def _print_scores(summary: dict[str, Any], as_json: bool) -> None:
+    """The summary of files of predictions, as `score` prints it."""
+    if as_json:
+        print(json.dumps(summary))
+        return
+    print(f"{summary['label']}\n\n    seed    test")
+    for seed, accuracy in summary["accuracy"].items():
+        column = f", column {name}" if (name := summary["columns"][seed]) else ""
+        print(f"{seed:8} {accuracy:7.1%}  {summary['files'][seed]}{column}")
+    _print_figures(summary, "the files' vote", f"seed {summary['best_seed']}, picked")
+
+
+def _print_figures(summary: dict[str, Any], vote: str, best: str) -> None:
+    spread = "(one seed shows no spread)"
+    if summary["sem"] is not None:
+        low, high = summary["interval"]
+        spread = f"± {summary['sem']:.1%} SEM; 95% interval {low:.1%} to {high:.1%}"
+    print(f"\nmean     {summary['mean']:7.1%}  {spread}")
+    print(f"ensemble {summary['ensemble']:7.1%}  {vote}")
+    print(f"best     {summary['best']:7.1%}  {best} with the test labels")
+    if "by_category" in summary:
+        print("\n    mean  by category")
+        for name, accuracy in summary["by_category"].items():
+            print(f"{accuracy:8.1%}  {name}")
+
+
+def _check_page(path: Path | None, force: bool, inputs: Iterable[Path | None] = ()) -> None:
+    """Refuse a place for `--html` before any work is done."""
+    if not path:
+        return
+    if path.is_dir():
+        raise InputError(f"--html needs a file's name, and {path} is a folder")
+    if not path.exists():
+        return
+    if any(path.samefile(each) for each in inputs if each and each.exists()):
+        raise InputError(f"--html would overwrite {path}, which is being scored")
+    from compgen_utils.display.report import HEADING
+
+    with path.open("rb") as file:
+        start = file.read(2**16)
+    ours = start.startswith(b"<!doctype html>") and HEADING.encode() in start
+    if start and not ours and not force:
+        raise InputError(
+            f"--html would overwrite {path}, which is not a compgen report; "
+            "choose another name, or pass --force"
+        )

@@ -8,8 +8,7 @@ from compgen_utils.data import derived
 from compgen_utils.data.example_files import read_examples
 from compgen_utils.data.examples import Example, Split
 from compgen_utils.data.fetching import DataUnavailableError, fetch
-from compgen_utils.data.grammar import all_examples
-from compgen_utils.data.holdouts import Predicate, contains, hold_out
+from compgen_utils.data.grammar import Predicate, all_examples, contains, hold_out
 from compgen_utils.data.later_splits import LATER_SPLITS, load_later
 from compgen_utils.data.published import checksums, official_files
 from compgen_utils.errors import unknown

@@ -22,7 +22,7 @@ from PIL import Image
 from compgen_utils.display.style import use_style
 from compgen_utils.errors import unknown
 from compgen_utils.runs.sweeps import parse_seeds
-from compgen_utils.seq2seq.backends import warm_ahead
+from compgen_utils.seq2seq.backends import compile_in_background
 
 _DIAGRAMS = Path(__file__).with_name("diagrams")
 _DOTS_PER_INCH = 160
@@ -38,7 +38,7 @@ def setup(seeds: int | str | Iterable[int] = 0) -> list[int]:
     ([0, 1, 2, 7], [3])
     """
     if "google.colab" in sys.modules:  # where every runtime starts with nothing compiled
-        warm_ahead()
+        compile_in_background()
     use_style()
     return parse_seeds([seeds] if isinstance(seeds, int) else seeds)
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from compgen_utils.analysis.statistics import sem
-from compgen_utils.seq2seq.custom.family import CUSTOM
+from compgen_utils.seq2seq.custom import CUSTOM
 from compgen_utils.seq2seq.families import LOOKS
 
 # Each model's title and colour. Models that never share a figure may share a colour.

@@ -1,11 +1,11 @@
+from .experiments import Arc as Arc
+from .fits import QUERIES as QUERIES
+from .fits import Kernel as Kernel
 from .fits import forest_and_network as forest_and_network
+from .fits import noisy_wave as noisy_wave
 from .fits import plane as plane
 from .fits import polynomial as polynomial
 from .fits import spline as spline
-from .kernels import QUERIES as QUERIES
-from .kernels import Kernel as Kernel
-from .kernels import noisy_wave as noisy_wave
-from .manifold import Arc as Arc
 from .orbits import BEYOND as BEYOND
 from .orbits import HALLEY as HALLEY
 from .orbits import KNOWN as KNOWN

@@ -1,9 +1,11 @@
-"""Ways to fit a curve. A `Fit` takes training inputs and targets, and returns the fitted function.
+"""Ways to fit a curve, and the equivalent kernel of a fit.
 
-Inputs are (points,) or (points, dimensions), and targets are (points,).
+A `Fit` takes training inputs and targets, and returns the fitted function. Inputs are (points,) or
+(points, dimensions), and targets are (points,).
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,6 +24,7 @@ Fit = Callable[[Floats, Floats], Curve]
 MAX_POINTS = 2000
 TREES, HIDDEN, DECAY = 100, 8, 1e-3
 BANDWIDTH, DEGREE, SMOOTHING = 0.1, 5, 1e-3
+QUERIES = np.linspace(-0.5, 1.5, 101)  # the data of `noisy_wave` lie between 0 and 1
 
 
 def checked(x: ArrayLike, y: ArrayLike, least: int = 2) -> tuple[Floats, Floats]:
@@ -79,7 +82,7 @@ def polynomial(x: Floats, y: Floats, degree: int = DEGREE) -> Curve:
 
 
 def spline(x: Floats, y: Floats, smoothing: float = SMOOTHING) -> Curve:
-    """A cubic spline from one input `x` to `y`, whose bends cost `smoothing`.
+    """A cubic spline from one input `x` to `y`, with a penalty of `smoothing` on its curvature.
 
     Beyond the data it is straight, by definition.
 
@@ -146,10 +149,10 @@ def train_network(x: Floats, y: Floats, seed: int = 0) -> Fit:
     def solve(points: Floats, targets: Floats, start: Floats) -> Floats:
         def loss(weights: Floats) -> tuple[float, Floats]:
             inputs, hidden, output = forward(weights, points)
-            miss = output - targets / scale
-            inner = inputs.T @ (miss[:, None] * hidden * (1 - hidden) * weights[first:-1])
-            gradient = np.concatenate([inner.ravel(), miss @ hidden, [miss.sum()]])
-            return (miss @ miss + decay @ weights**2) / 2, gradient + decay * weights
+            residual = output - targets / scale
+            inner = inputs.T @ (residual[:, None] * hidden * (1 - hidden) * weights[first:-1])
+            gradient = np.concatenate([inner.ravel(), residual @ hidden, [residual.sum()]])
+            return (residual @ residual + decay @ weights**2) / 2, gradient + decay * weights
 
         def hessian(weights: Floats) -> Floats:
             return np.asarray(approx_fprime(weights, lambda near: loss(near)[1]))
@@ -174,3 +177,55 @@ def forest_and_network(x: Floats, y: Floats, seed: int = 0) -> dict[str, Fit]:
     2
     """
     return {"random forest": grow_forest(x, y, seed), "sigmoid network": train_network(x, y, seed)}
+
+
+# The equivalent kernel: how far a prediction moves when one training target does
+
+
+class Kernel(NamedTuple):
+    """A model's `prediction` at each query, and the `weights` (queries, points) behind it.
+
+    >>> nearest = cg.extrapolation.Kernel(np.ones(3), weights=np.eye(3))
+    """
+
+    prediction: Floats  # (queries,)
+    weights: Floats  # (queries, training points)
+
+
+def wave(x: Floats) -> Floats:
+    return np.sin(2 * np.pi * x)
+
+
+def noisy_wave(seed: int = 0, points: int = 30) -> tuple[Floats, Floats]:
+    """One input drawn from each of `points` equal parts of [0, 1], and a sine with noise.
+
+    The noise has an SD of 0.1, and `seed` decides both.
+
+    >>> [len(part) for part in cg.extrapolation.noisy_wave(points=8)]
+    [8, 8]
+    """
+    rng = np.random.default_rng(seed)
+    x = (np.arange(points) + rng.uniform(0.1, 0.9, points)) / points
+    return x, wave(x) + rng.normal(0, 0.1, points)
+
+
+def equivalent_kernel(
+    fit: Fit, x: Floats, y: Floats, queries: Floats = QUERIES, step: float = 1e-3
+) -> Kernel:
+    """Raise each target in turn by `step`, and fit again. Exact for a fit that is linear in y."""
+    x, y = checked(x, y)
+    if not step > 0:
+        raise InputError(f"the step must be positive, not {step}")
+    before = fit(x, y)(queries)
+    after = np.stack([fit(x, y + nudge)(queries) for nudge in step * np.eye(len(y))], axis=1)
+    return Kernel(before, (after - before[:, None]) / step)
+
+
+def far_share(weights: Floats, x: Floats, queries: Floats = QUERIES) -> Floats:
+    """(queries,): the share of all |weight| on the half of the points furthest from the query.
+
+    It is 0 for a model that uses only its neighbours, and 0.5 for one that weights all alike.
+    """
+    nearest_first = np.argsort(np.abs(queries[:, None] - x), axis=1, kind="stable")
+    sizes = np.take_along_axis(np.abs(weights), nearest_first, axis=1)
+    return np.asarray(sizes[:, len(x) // 2 :].sum(axis=1) / sizes.sum(axis=1))

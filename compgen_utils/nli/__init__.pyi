@@ -1,4 +1,5 @@
 from .classifier import Classifier as Classifier
+from .classifier import train as train
 from .config import configure as configure
 from .corpora import corpus_in_reach as corpus_in_reach
 from .corpora import read_corpus as read_corpus
@@ -6,4 +7,3 @@ from .measures import Answers as Answers
 from .model import DAM as DAM
 from .model import PlainHead as PlainHead
 from .pairs import Pair as Pair
-from .training import train as train

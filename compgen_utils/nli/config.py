@@ -1,4 +1,4 @@
-"""What to train, and the four sizes of it."""
+"""The settings of the NLI models, and their presets."""
 
 import math
 import sys
@@ -12,8 +12,10 @@ MODELS = ("dam", "s-dam", "dam-reversed", "dam-both-ways", "hypothesis-only")
 
 @dataclass(frozen=True)
 class Config:
-    """`dam-reversed` also trains on each contradiction reversed. `dam-both-ways` trains on every
-    pair reversed, with only its being a contradiction or not as the target.
+    """A model and how to train it.
+
+    `dam-reversed` also trains on each contradiction reversed. `dam-both-ways` also trains on every
+    pair reversed, where the target is only whether it is a contradiction.
     """
 
     model: str = "dam"
@@ -24,7 +26,7 @@ class Config:
     attend_rate: float = 0.1  # likewise for F, whose ReLUs die at a rate that suits the rest
     unknown_vectors: int = 100
     min_count: int = 2  # a rarer word with no pretrained vector is treated as unknown
-    stems: bool = True  # words that begin alike start with like vectors
+    stems: bool = True  # words that begin alike start with similar vectors
     dropout: float = 0.05
     optimiser: str = "adam"  # its rate rises and then falls to zero; "adagrad"'s is constant
     learning_rate: float = 3e-3

@@ -10,8 +10,7 @@ from compgen_utils.data.fetching import DataFile, DataUnavailableError, fetch, f
 from compgen_utils.data.tables import Columns
 from compgen_utils.errors import unknown
 from compgen_utils.nli.config import configure
-from compgen_utils.nli.glove import read_vectors
-from compgen_utils.nli.pair_files import Labels, PairFile, read_pairs
+from compgen_utils.nli.files import Labels, PairFile, read_pairs, read_vectors
 from compgen_utils.nli.pairs import Corpus
 from compgen_utils.nli.synthetic import synthetic_corpus
 
@@ -32,21 +31,23 @@ def load_corpus(preset: str, data: str | None = None) -> Corpus:
     if data == "synthetic" or (preset == "smoke" and not data):
         return synthetic_corpus(600 if preset == "smoke" else 8000)
     if preset == "paper":
-        fetch(published.SNLI)  # the small download fails first, if either does
+        fetch(published.SNLI)  # first, so that a failure comes before GloVe's long download
         glove, name = fetch(published.GLOVE_840B), "GloVe 840B (300 dimensions)"
         return with_vectors(_official(), glove, name, "glove.840B.300d.txt")
     if data:
         corpus = _official(600 if preset == "smoke" else SUBSET_PAIRS)
     else:
-        corpus = _corpus([read_pairs(_ours(file)) for file in published.SNLI_SUBSET], "SNLI subset")
+        corpus = _corpus(
+            [read_pairs(_subset_file(file)) for file in published.SNLI_SUBSET], "SNLI subset"
+        )
     if preset != "book":
         return corpus
     name = f"GloVe 6B (50 dimensions, first {SUBSET_VECTORS:,} words)"
-    if data and not find(published.GLOVE_SUBSET):  # which is these very lines
+    if data and not find(published.GLOVE_SUBSET):  # which holds these same lines
         return with_vectors(
             corpus, fetch(published.GLOVE_6B), name, "glove.6B.50d.txt", SUBSET_VECTORS
         )
-    return with_vectors(corpus, _ours(published.GLOVE_SUBSET), name)
+    return with_vectors(corpus, _subset_file(published.GLOVE_SUBSET), name)
 
 
 def corpus_in_reach(preset: str) -> Corpus:
@@ -91,7 +92,7 @@ def with_vectors(
     return result
 
 
-def _ours(file: DataFile) -> Path:
+def _subset_file(file: DataFile) -> Path:
     if path := find(file):
         return path
     raise DataUnavailableError(

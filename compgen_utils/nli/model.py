@@ -8,12 +8,12 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from compgen_utils.nli.batches import PAD
 from compgen_utils.nli.config import Config
-from compgen_utils.nli.dropout import Dropout
+from compgen_utils.nli.vocabulary import PAD
 
 Head = Callable[[nn.Module, int], nn.Module]  # from the network t and its number of outputs
 Both = tuple[Tensor, Tensor]  # the premise's and the hypothesis's
+_SPARE = 1 << 18  # how many different dropout masks there are of any one size
 
 
 class PlainHead(nn.Module):
@@ -45,6 +45,27 @@ class SymmetricHead(nn.Module):
         return torch.cat([c, not_c + self.W_bar(u_bar).log_softmax(-1)], -1)
 
 
+class Dropout(nn.Module):
+    """Dropout that draws one random number a call, where torch's draws one a unit.
+
+    Each mask is a slice, from a random place, of one long mask that is drawn in advance.
+    """
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.rate, self._long_mask = rate, torch.empty(0)
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training or not self.rate:
+            return x
+        size = x.numel()
+        if len(self._long_mask) < size + _SPARE:
+            kept = torch.rand(2 * size + _SPARE) >= self.rate
+            self._long_mask = (kept / (1 - self.rate)).to(x)
+        start = int(torch.randint(_SPARE, ()))
+        return x * self._long_mask[start : start + size].view(x.shape)
+
+
 def two_layers(inputs: int, units: int, dropout: nn.Module) -> nn.Module:
     first, second = nn.Linear(inputs, units), nn.Linear(units, units)
     return nn.Sequential(
@@ -64,12 +85,14 @@ class DAM(nn.Module):
     def __init__(self, config: Config, vectors: Tensor, head: Head | None = None) -> None:
         super().__init__()
         units, dropout = config.units, Dropout(config.dropout)
-        self.blind = config.model == "hypothesis-only"
+        self.hypothesis_only = config.model == "hypothesis-only"
         self.embed = nn.Embedding.from_pretrained(vectors, freeze=not config.embedding_rate)
         same = config.embedding == units
         self.project = nn.Identity() if same else nn.Linear(config.embedding, units, bias=False)
         self.F = two_layers(units, units, nn.Identity())
-        for weight in self.F.parameters():  # the identity, so that like words attract at once
+        for (
+            weight
+        ) in self.F.parameters():  # the identity, so that similar words align from the start
             (nn.init.eye_ if weight.ndim == 2 else nn.init.zeros_)(weight)
         self.G = two_layers(2 * units, units, dropout)
         head = head or (SymmetricHead if config.model == "s-dam" else PlainHead)
@@ -98,7 +121,7 @@ class DAM(nn.Module):
 
     def read(self, premise: Tensor, hypothesis: Tensor) -> tuple[Tensor, Tensor, list[int]]:
         """Both sentences' vectors end to end, a mask that is False at padding, and two lengths."""
-        if self.blind:
+        if self.hypothesis_only:
             premise = premise[:, :1]  # NULL alone
         words = torch.cat([premise, hypothesis], 1)
         sizes = [premise.shape[1], hypothesis.shape[1]]

@@ -20,7 +20,7 @@ MAX_WORDS = 200  # in a sentence
 
 
 @cache
-def _word(is_ascii: bool) -> re.Pattern[str]:
+def _word_pattern(is_ascii: bool) -> re.Pattern[str]:
     """As in GloVe, "isn't" is "is" and "n't". Vowel signs and joiners belong to their word."""
     others = map(chr, range(0 if is_ascii else sys.maxunicode + 1))
     marks = "".join(each for each in others if unicodedata.category(each).startswith("M"))
@@ -48,7 +48,7 @@ class Pair(NamedTuple):
 def tokenise(sentence: str) -> list[str]:
     """A sentence's words, in lower case. Punctuation is dropped, unless it is all there is."""
     text = unicodedata.normalize("NFKC", sentence).lower().replace("’", "'").replace("\u200b", "")
-    words = _word(text.isascii()).findall(text) or text.split()
+    words = _word_pattern(text.isascii()).findall(text) or text.split()
     if not words:
         raise InputError("a sentence is empty; it needs at least one word")
     if len(words) > MAX_WORDS:
@@ -91,7 +91,7 @@ class Corpus:
 
     @cached_property
     def checksum(self) -> str:
-        """Names the pairs, their order and the vectors, whichever file format they came in."""
+        """A hash of the pairs, their order and the vectors, whichever file format they came in."""
         digest = hashlib.sha256()
         for part in (self.train, self.dev, self.test):
             digest.update(json.dumps(list(part)).encode())

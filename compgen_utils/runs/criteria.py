@@ -1,17 +1,20 @@
-"""Every criterion in one table, and the evidence that they read."""
+"""The criteria that score each checkpoint, as (seeds, checkpoints), and the evidence they read.
+
+None reads a pool's `truth` or `accuracy`, or depends on what a token is called. `CRITERIA`, at the
+end, lists them. Those that run the model are measured in `probes.py`.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from compgen_utils.analysis.pool import Pool, Scores
 from compgen_utils.data.examples import Example
 from compgen_utils.errors import InputError
-from compgen_utils.progress import waiting
-from compgen_utils.runs import answer_checks
-from compgen_utils.runs.answer_checks import Mask
+from compgen_utils.progress import with_progress
 from compgen_utils.runs.probes import (
     Measurement,
     NotApplicableError,
@@ -24,9 +27,67 @@ from compgen_utils.seq2seq.corpus import Tokens
 from compgen_utils.seq2seq.engines import Weights
 from compgen_utils.seq2seq.word_classes import pseudo_labels, tied_actions
 
+Mask = NDArray[np.bool_]
+Check = Callable[[Tokens, Tokens], bool]  # of a command and an answer to it
+
+
+def check_answers(pool: Pool, check: Check) -> Mask:
+    """Which answers pass `check(command, answer)`, as (seeds, checkpoints, commands) of `pool`.
+
+    >>> cg.check_answers(run.pool(), lambda command, answer: len(answer) > 1).shape
+    (2, 2, 4)
+    """
+    answers = [tuple(text.split()) for text in pool.answers]
+    found = np.empty(pool.predictions.shape, bool)
+    for row, text in enumerate(pool.commands):
+        command, given = tuple(text.split()), pool.predictions[:, :, row]
+        ids, places = np.unique(given, return_inverse=True)
+        verdicts = np.array([check(command, answers[answer]) for answer in ids], bool)
+        found[:, :, row] = verdicts[places.reshape(given.shape)]
+    return found
+
+
+def share(passed: Mask) -> Scores:
+    return np.asarray(passed.mean(axis=2))
+
+
+def coverage_check(lexicon: dict[str, set[str]]) -> Check:
+    """Whether an answer has the actions of its command's words, and those of no other word."""
+    tied = set().union(*lexicon.values())
+    return lambda command, answer: (
+        tied.intersection(answer) == {a for word in command for a in lexicon.get(word, ())}
+    )
+
+
+def agreement_among(pool: Pool, voting: Mask) -> Scores:
+    """How often each checkpoint gives the answer that most checkpoints of the `pool` give.
+
+    Only answers marked in `voting`, (seeds, checkpoints, commands), count and can win. Tied
+    winners share the credit, since breaking a tie by the alphabet would depend on their names.
+
+    >>> pool = run.pool()
+    >>> cg.agreement_among(pool, voting=pool.predictions > 0).shape
+    (2, 2)
+    """
+    credit = np.zeros(voting.shape[:2])
+    for row in range(len(pool.commands)):
+        given, counted = pool.predictions[:, :, row], voting[:, :, row]
+        ids, votes = np.unique(given[counted], return_counts=True)
+        if len(ids):
+            winners = ids[votes == votes.max()]
+            credit += (np.isin(given, winners) & counted) / len(winners)
+    return credit / len(pool.commands)
+
+
+def steadiness(pool: Pool) -> Scores:
+    """How often a checkpoint answers as its seed's neighbouring checkpoints do."""
+    same = (pool.predictions[:, 1:] == pool.predictions[:, :-1]).mean(axis=2)
+    padded = np.pad(same, ((0, 0), (1, 1)), mode="edge")
+    return np.asarray((padded[:, 1:] + padded[:, :-1]) / 2)
+
 
 class AnswerEvidence:
-    """What criteria that read answers see. Only checkpoints that are `alive` vote."""
+    """What criteria that read answers see. `alive` is false once a seed has diverged."""
 
     def __init__(self, pool: Pool, train: Sequence[Example], alive: Mask | None = None) -> None:
         self.pool, self.train = pool, train
@@ -50,7 +111,7 @@ class AnswerEvidence:
 
     @property
     def covered(self) -> Mask:
-        return answer_checks.check_answers(self.pool, answer_checks.coverage_check(self.lexicon))
+        return check_answers(self.pool, coverage_check(self.lexicon))
 
 
 class RunEvidence(AnswerEvidence):
@@ -77,7 +138,7 @@ class RunEvidence(AnswerEvidence):
 
     def of_each(self, measure: Callable[[Weights], float]) -> Scores:
         values = np.full(self.alive.shape, np.nan)
-        for row, column in waiting(np.argwhere(self.alive), "checkpoints measured"):
+        for row, column in with_progress(np.argwhere(self.alive), "checkpoints measured"):
             values[row, column] = measure(self.run.weights(self.seeds[row], self.run.steps[column]))
         return values
 
@@ -91,7 +152,7 @@ def _probed(measurement: Measurement) -> Callable[[RunEvidence], Scores]:
     return compute
 
 
-def _kept(name: str) -> Callable[[RunEvidence], Scores]:
+def _stored_curve(name: str) -> Callable[[RunEvidence], Scores]:
     return lambda evidence: evidence.run.curve(name)
 
 
@@ -115,7 +176,7 @@ def _attention_entropy(evidence: RunEvidence) -> Scores:
 def _steadiness(evidence: AnswerEvidence) -> Scores:
     if len(evidence.pool.steps) < 2:
         raise NotApplicableError("it needs two checkpoints or more")
-    return answer_checks.steadiness(evidence.pool)
+    return steadiness(evidence.pool)
 
 
 def _agreement(evidence: AnswerEvidence) -> Scores:
@@ -123,28 +184,28 @@ def _agreement(evidence: AnswerEvidence) -> Scores:
     if len(pool.seeds) < 2:
         raise NotApplicableError("it needs two seeds or more")
     steps = np.eye(len(pool.steps), dtype=bool)[:, None, :, None]
-    return np.asarray(sum(answer_checks.agreement_among(pool, evidence.voting & x) for x in steps))
+    return np.asarray(sum(agreement_among(pool, evidence.voting & x) for x in steps))
 
 
 def _cumulative_agreement(evidence: AnswerEvidence) -> Scores:
-    return answer_checks.agreement_among(evidence.pool, evidence.voting)
+    return agreement_among(evidence.pool, evidence.voting)
 
 
 def _coverage(evidence: AnswerEvidence) -> Scores:
     if not evidence.lexicon:
         raise NotApplicableError("no training word always comes with one action")
-    return answer_checks.share(evidence.covered)
+    return share(evidence.covered)
 
 
 def _checked_agreement(evidence: AnswerEvidence) -> Scores:
-    return answer_checks.agreement_among(evidence.pool, evidence.voting & evidence.covered)
+    return agreement_among(evidence.pool, evidence.voting & evidence.covered)
 
 
 def _pseudo_accuracy(evidence: AnswerEvidence) -> Scores:
     if not (labels := evidence.labels):
         raise NotApplicableError("no swap turns a test command into a training command")
     labelled = evidence.pool.take(np.flatnonzero([x in labels for x in evidence.commands]))
-    return answer_checks.share(answer_checks.check_answers(labelled, lambda x, y: labels[x] == y))
+    return share(check_answers(labelled, lambda x, y: labels[x] == y))
 
 
 class Criterion(NamedTuple):
@@ -156,24 +217,24 @@ class Criterion(NamedTuple):
 
 
 _TRAIN, _COMMANDS, _HELD_OUT = "training file", "test commands", "held-out examples"
-_CROWD, _SWAPS = f"{_COMMANDS}, all seeds", f"{_TRAIN}, {_COMMANDS}, that swaps are symmetries"
+_ALL_SEEDS, _SWAPS = f"{_COMMANDS}, all seeds", f"{_TRAIN}, {_COMMANDS}, that swaps are symmetries"
 _TIED = "that words keep their actions"
 
 CRITERIA = {
     "train_loss": Criterion(_probed(Probes.train_loss), "weights", -1, _TRAIN),
-    "train_accuracy": Criterion(_kept("train_accuracy"), "training", 1, _TRAIN),
+    "train_accuracy": Criterion(_stored_curve("train_accuracy"), "training", 1, _TRAIN),
     "validation_loss": Criterion(_probed(Probes.validation_loss), "weights", -1, _HELD_OUT),
     "validation_accuracy": Criterion(_validation_accuracy, "weights", 1, _HELD_OUT),
     "weight_norm": Criterion(_weight_norm, "weights", -1, "the weights alone"),
     "sharpness": Criterion(_probed(Probes.sharpness), "weights", -1, _TRAIN),
-    "log_probability": Criterion(_kept("log_probability"), "training", 1, _COMMANDS),
+    "log_probability": Criterion(_stored_curve("log_probability"), "training", 1, _COMMANDS),
     "attention_entropy": Criterion(_attention_entropy, "training", -1, _COMMANDS),
     "steadiness": Criterion(_steadiness, "answers", 1, _COMMANDS),
-    "agreement": Criterion(_agreement, "answers", 1, _CROWD),
-    "cumulative_agreement": Criterion(_cumulative_agreement, "answers", 1, _CROWD),
+    "agreement": Criterion(_agreement, "answers", 1, _ALL_SEEDS),
+    "cumulative_agreement": Criterion(_cumulative_agreement, "answers", 1, _ALL_SEEDS),
     "coverage": Criterion(_coverage, "answers", 1, f"{_TRAIN}, {_COMMANDS}, {_TIED}"),
     "checked_agreement": Criterion(
-        _checked_agreement, "answers", 1, f"{_TRAIN}, {_CROWD}, {_TIED}"
+        _checked_agreement, "answers", 1, f"{_TRAIN}, {_ALL_SEEDS}, {_TIED}"
     ),
     # On a new verb the swapped command is a training command, whose answer the model has learned.
     "consistency": Criterion(_probed(Probes.consistency), "weights", 1, _SWAPS, True),

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from compgen_utils.compute.machine import seeded
 from compgen_utils.seq2seq.corpus import Pairs
 from compgen_utils.seq2seq.engines import Network, Variant, Weights, learned
 
@@ -60,7 +61,7 @@ def _probe(engine: Network, pairs: Pairs) -> list[float]:
     by_length = np.argsort(np.count_nonzero(pairs.target, axis=1), kind="stable")
     batch = pairs.take(by_length[np.linspace(0, len(by_length) - 1, _EXAMPLES).astype(int)])
     rng, start = np.random.default_rng(0), engine.initial(0)
-    # Noise wakes any part that starts at zero.
+    # With noise, a part that starts at zero affects the result too.
     weights = start | {
         name: np.asarray(x + 0.1 * rng.standard_normal(x.shape), x.dtype)
         for name, x in sorted(learned(start).items())
@@ -75,15 +76,13 @@ def shapes(weights: Weights) -> dict[str, list[int]]:
 
 
 def behaviour(engine: Network, variant: Variant, pairs: Pairs) -> dict[str, Any]:
-    """For a manifest. Code that does not repeat itself under one seed has no `probe`."""
+    """What a manifest keeps. Code that is not repeatable under one seed gets no `probe`."""
     constants = {
         f"{role}'s {name}": repr(value)
         for role, code in vars(variant).items()
         for name, value in _constants(code).items()
         if isinstance(value, int | float | str | None)
     }
-    from compgen_utils.compute.machine import seeded
-
     with seeded(0, "cpu"):
         probe = _probe(engine, pairs)
         repeats = probe == _probe(engine, pairs)

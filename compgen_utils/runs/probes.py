@@ -1,4 +1,4 @@
-"""Measurements of a checkpoint's weights on fixed samples of its data, with no test action."""
+"""Measurements of a checkpoint's weights on fixed samples of its data, with no test label."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from compgen_utils.data.examples import Example
-from compgen_utils.errors import InputError, unknown
+from compgen_utils.errors import InputError
 from compgen_utils.seq2seq.corpus import UNSEEN, Pairs, Tokens, Vocabulary
 from compgen_utils.seq2seq.engines import Predictor, Weights, fits, learned
 from compgen_utils.seq2seq.word_classes import Swap, find_swaps, pseudo_labels
@@ -77,13 +77,7 @@ class Probes:
 
     def measure(self, engine: Predictor, weights: Weights) -> dict[str, float]:
         """Each of `names`."""
-        return {name: self.one(name, engine, weights) for name in self.names}
-
-    def one(self, name: str, engine: Predictor, weights: Weights) -> float:
-        if name not in self.names:
-            raise unknown("criterion", name, self.names)
-        method: Measurement = getattr(Probes, name)
-        return method(self, engine, weights)
+        return {name: getattr(self, name)(engine, weights) for name in self.names}
 
     def train_loss(self, engine: Predictor, weights: Weights) -> float:
         return engine.loss(weights, self._train)
@@ -98,11 +92,11 @@ class Probes:
             name: NOISE * rng.standard_normal(w.shape, np.float32)
             for name, w in sorted(parameters(weights).items())
         }
-        shaken = (
+        perturbed = (
             weights | {name: weights[name] * (1 + sign * n) for name, n in noise.items()}
             for sign in (1, -1)
         )
-        losses = [self.train_loss(engine, each) for each in shaken]
+        losses = [self.train_loss(engine, each) for each in perturbed]
         return float(np.mean(losses)) - self.train_loss(engine, weights)
 
     def validation_loss(self, engine: Predictor, weights: Weights) -> float:
@@ -121,8 +115,8 @@ class Probes:
             raise NotApplicableError("no swap changes a test command")
         plain = self._answers(engine, weights, [command for command, _ in probes])
         swapped = self._answers(engine, weights, [swap.command(x) for x, swap in probes])
-        trios = zip(probes, plain, swapped, strict=True)
-        return float(np.mean([swap.answer(a) == b for (_, swap), a, b in trios]))
+        cases = zip(probes, plain, swapped, strict=True)
+        return float(np.mean([swap.answer(a) == b for (_, swap), a, b in cases]))
 
     def pseudo_accuracy(self, engine: Predictor, weights: Weights) -> float:
         """Accuracy against the pseudo-labels of the sampled test commands."""

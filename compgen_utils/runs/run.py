@@ -18,15 +18,15 @@ from compgen_utils.data.examples import Example, Split
 from compgen_utils.data.splits import provenance
 from compgen_utils.data.tables import listed
 from compgen_utils.errors import InputError, InputWarning, unknown
-from compgen_utils.progress import waiting
+from compgen_utils.progress import with_progress
 from compgen_utils.runs import identity, store
 from compgen_utils.seq2seq.backends import choose
 from compgen_utils.seq2seq.corpus import Vocabulary
-from compgen_utils.seq2seq.custom.loading import load_class
+from compgen_utils.seq2seq.custom import load_class
 from compgen_utils.seq2seq.engines import Floats, Learner, Variant, Weights, decode_all
 from compgen_utils.seq2seq.families import family_of, restore
-from compgen_utils.seq2seq.recursive.engine import grammar_of
-from compgen_utils.seq2seq.recursive.rules import Grammar
+from compgen_utils.seq2seq.recursive import grammar_of
+from compgen_utils.seq2seq.recursive.induction import Grammar
 
 
 class Translation(NamedTuple):
@@ -140,14 +140,17 @@ class Run:
             *family_of(config.model).size(config)[:1],
             f"{config.steps:,} steps",
         ]
-        said = ("steps", "units") if "module" not in own else ("steps",)
-        parts += [f"{name}={value}" for name, value in self.changes.items() if name not in said]
-        return ", ".join([*parts, f"{seeds} seed{'s' * (seeds != 1)}"])
+        shown = ("steps",) if "module" in own else ("steps", "units")
+        parts += [f"{name}={value}" for name, value in self.changes.items() if name not in shown]
+        return ", ".join([*parts, "1 seed" if seeds == 1 else f"{seeds} seeds"])
 
     def _results(self) -> list[tuple[store.Arrays, dict[str, Any]]]:
-        return [store.read_arrays(store.result_file(self.folder, seed)) for seed in self._some()]
+        return [
+            store.read_arrays(store.result_file(self.folder, seed))
+            for seed in self._finished_seeds()
+        ]
 
-    def _some(self) -> tuple[int, ...]:
+    def _finished_seeds(self) -> tuple[int, ...]:
         if not (seeds := self.seeds):
             raise InputError(f"{self.folder} has no finished seed yet")
         return seeds
@@ -186,7 +189,7 @@ class Run:
         return tuple(sorted({notes["backend"] for _, notes in self._results()}))
 
     def _read(self, kind: str, seed: int | None, step: int | None) -> store.Arrays:
-        seeds = self._some()
+        seeds = self._finished_seeds()
         seed, step = seeds[0] if seed is None else seed, self.steps[-1] if step is None else step
         for name, value, valid in (("seed", seed, seeds), ("checkpoint step", step, self.steps)):
             if value not in valid:
@@ -237,7 +240,7 @@ class Run:
         if given != self._manifest["variant"].keys():
             needed = " and ".join(self._manifest["variant"]) or "no code of your own"
             example = "".join(f", {role}=..." for role in self._manifest["variant"])
-            flag = "pass --model FILE.py:Class, or " * ("module" in self._manifest["variant"])
+            flag = "pass --model FILE.py:Class, or " if "module" in self.own_code else ""
             raise InputError(
                 f"this run was trained with {needed}; {flag}in Python, open it as "
                 f"Run(folder{example})"
@@ -267,7 +270,7 @@ class Run:
         """
         words = list(map(self._words, [commands] if isinstance(commands, str) else commands))
         step, failed = self.steps[-1] if step is None else step, self.diverged
-        seeds = [seed for seed in self._some() if failed.get(seed, math.inf) > step]
+        seeds = [seed for seed in self._finished_seeds() if failed.get(seed, math.inf) > step]
         if not words or not seeds:
             raise InputError(
                 "every seed has diverged" if words else "there is no command to answer"
@@ -276,14 +279,14 @@ class Run:
             message = f"training never showed {listed(unseen)}; all are read as one unknown word"
             warnings.warn(message, InputWarning, stacklevel=2)
         engine, source, answers = self.engine(), self.vocabulary.source(words), {}
-        for seed in waiting(seeds, "seeds"):
+        for seed in with_progress(seeds, "seeds"):
             rows = decode_all(engine, self.weights(seed, step), source).actions.tolist()
             answers[seed] = [" ".join(self.vocabulary.answer(row)) for row in rows]
         found = []
         for row, command in enumerate(words):
-            votes = Counter(given := [answers[seed][row] for seed in seeds])
+            by_seed = {seed: answers[seed][row] for seed in seeds}
+            votes = Counter(by_seed.values())
             winner = max(in_vote_order(votes), key=votes.__getitem__)
-            by_seed = dict(zip(seeds, given, strict=True))
             found.append(Prediction(" ".join(command), by_seed, winner, votes[winner]))
         return found
 
@@ -293,10 +296,10 @@ class Run:
 
     def pool(self, steps: Sequence[int] | None = None) -> Pool:
         """Every seed's answers at these checkpoints (default: all), for votes and explorers."""
-        seeds, steps, test = self._some(), tuple(steps or self.steps), self.split.test
+        seeds, steps, test = self._finished_seeds(), tuple(steps or self.steps), self.split.test
         ids: dict[bytes, int] = {}
         found = np.empty((len(seeds), len(steps), len(test)), np.int32)
-        for row, column in waiting(list(np.ndindex(found.shape[:2])), "checkpoints read"):
+        for row, column in with_progress(list(np.ndindex(found.shape[:2])), "checkpoints read"):
             answers = self._answers(seeds[row], steps[column])
             found[row, column] = [ids.setdefault(answer, len(ids)) for answer in answers]
         given = [" ".join(self._actions(answer)) for answer in ids]
@@ -318,3 +321,13 @@ class Run:
             predictions=np.array([rank[text] for text in given], np.int32)[found],
             categories=category_rows(self.split.categories, test),
         )
+
+
+def unfinished_note(seeds: Sequence[int]) -> str:
+    shown = ", ".join(map(str, seeds[:20]))
+    if len(seeds) > 20:
+        shown += f" and {len(seeds) - 20:,} more"
+    return (
+        f"{'Seeds' if len(seeds) > 1 else 'Seed'} {shown}: unfinished or missing, and in none of "
+        "these figures. Repeat the command that made the run to finish it"
+    )

@@ -13,12 +13,12 @@ from compgen_utils.data.examples import Example
 from compgen_utils.errors import InputWarning, unknown
 from compgen_utils.runs.criteria import CRITERIA, RunEvidence
 from compgen_utils.runs.probes import NotApplicableError
-from compgen_utils.runs.run import Run
-from compgen_utils.runs.summary import unfinished_note
+from compgen_utils.runs.run import Run, unfinished_note
 
-# Each class's lowest mean regret on the rehearsal, `withheld_run`, which has no `jump` in it.
+# Of the criteria that build pseudo-labels and of those that do not, these have the lowest mean
+# regret on the development split `withheld_run`, which has no `jump` in it.
 BEST_WITH_LABELS, BEST_WITHOUT_LABELS = "pseudo_accuracy", "checked_agreement"
-_LEAST_LABELLED = 0.5  # fewer labels than this share of the test commands may not speak for it
+_LEAST_LABELLED = 0.5  # pseudo-labels for less of the test set than this may not represent it
 
 
 class Choice(NamedTuple):
@@ -71,7 +71,7 @@ def select(run: Run, criterion: str | None = None, *, validation: Sequence[Examp
     evidence, passed_over = RunEvidence(run, validation), {}
     measured = cache(partial(_measure, evidence))
 
-    def objection(name: str) -> str | None:
+    def reason_to_skip(name: str) -> str | None:
         if CRITERIA[name].builds_labels:
             count, size = len(evidence.labels), len(set(evidence.commands))
             if count < _LEAST_LABELLED * size:
@@ -87,7 +87,7 @@ def select(run: Run, criterion: str | None = None, *, validation: Sequence[Examp
         criterion = "validation_accuracy"
     if criterion is None:
         for criterion in (BEST_WITH_LABELS, BEST_WITHOUT_LABELS):
-            if not (reason := objection(criterion)):
+            if not (reason := reason_to_skip(criterion)):
                 break
             passed_over[criterion] = reason
         else:

@@ -196,7 +196,8 @@ def differences(stored: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
         found.append(f"the dev set's checksum is {there} there and {here} here")
     then, now = (manifest.get("behaviour", {}) for manifest in (stored, wanted))
     for part, what in (("constants", "{}"), ("shapes", "the shape of {}")):
-        found += _unequal(then[part], now[part], what)[:5] if part in then and part in now else []
+        if part in then and part in now:
+            found += _unequal(then[part], now[part], what)[:5]
     comparable = not found and "probe" in then and "probe" in now
     if comparable and not identity.behaves_alike(then["probe"], now["probe"]):
         found.append(

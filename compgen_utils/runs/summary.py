@@ -13,7 +13,7 @@ from compgen_utils.analysis.pool import Pool, Scores
 from compgen_utils.analysis.statistics import accuracy_interval, sem
 from compgen_utils.data.examples import Split
 from compgen_utils.errors import InputError
-from compgen_utils.runs.run import Run
+from compgen_utils.runs.run import Run, unfinished_note
 from compgen_utils.runs.scoring import FilePool
 
 
@@ -61,13 +61,13 @@ def _of_run(run: Run) -> dict[str, Any]:
         "train_accuracy": _last_by_seed(run.seeds, run.train_accuracy),
         "diverged": run.diverged,
         "backends": run.backends,
-        **_out_of_reach(run.split, run.config.max_actions),
+        **_unlearnable(run.split, run.config.max_actions),
     }
 
 
 def _figures(source: Run | Pool, pool: Pool) -> dict[str, Any]:
     """The keys that every summary has. `pool` need only hold the last checkpoint's answers."""
-    accuracy, ballots = source.accuracy, voters(pool, -1)
+    accuracy, answers = source.accuracy, voters(pool, -1)
     final, spread = accuracy[:, -1], sem(accuracy[:, -1])
     row, column = np.unravel_index(accuracy.argmax(), accuracy.shape)
     figures = {
@@ -76,7 +76,7 @@ def _figures(source: Run | Pool, pool: Pool) -> dict[str, Any]:
         "mean": float(final.mean()),
         "sem": None if math.isnan(spread) else spread,
         "interval": None if math.isnan(spread) else accuracy_interval(final),
-        "ensemble": float(np.mean(vote(ballots)[0] == pool.truth)),
+        "ensemble": float(np.mean(vote(answers)[0] == pool.truth)),
         "best": float(accuracy.max()),
         "best_seed": source.seeds[row],
         "best_step": source.steps[column],
@@ -84,7 +84,7 @@ def _figures(source: Run | Pool, pool: Pool) -> dict[str, Any]:
         "test_size": pool.test_size,
     }
     if pool.categories:
-        right = (ballots == pool.truth).mean(axis=0)
+        right = (answers == pool.truth).mean(axis=0)
         figures["by_category"] = {k: float(right[x].mean()) for k, x in pool.categories.items()}
     return figures
 
@@ -93,7 +93,7 @@ def _last_by_seed(seeds: Sequence[int], scores: Scores) -> dict[int, float]:
     return dict(zip(seeds, scores[:, -1].tolist(), strict=True))
 
 
-def _out_of_reach(split: Split, limit: int) -> dict[str, Any]:
+def _unlearnable(split: Split, limit: int) -> dict[str, Any]:
     """The test set's tokens that training never shows, and its answers longer than `limit`."""
     found: dict[str, Any] = {}
     for side, (kind, part) in enumerate((("words", "commands"), ("actions", "answers"))):
@@ -106,20 +106,10 @@ def _out_of_reach(split: Split, limit: int) -> dict[str, Any]:
     return found | {"decoding_limit": limit, "answers_past_limit": too_long}
 
 
-def unfinished_note(seeds: Sequence[int]) -> str:
-    shown = ", ".join(map(str, seeds[:20]))
-    if len(seeds) > 20:
-        shown += f" and {len(seeds) - 20:,} more"
-    return (
-        f"{'Seeds' if len(seeds) > 1 else 'Seed'} {shown}: unfinished or missing, and in none of "
-        "these figures. Repeat the command that made the run to finish it"
-    )
-
-
 def caveats(summary: dict[str, Any]) -> list[str]:
     """A sentence for missing seeds, and for each thing tested that training could not teach."""
     found = [unfinished_note(summary["unfinished"])] if summary.get("unfinished") else []
-    for kind, part, fate in (
+    for kind, part, consequence in (
         ("word", "commands", "all are read as one unknown word"),
         ("action", "answers", "no model can write them"),
     ):
@@ -131,7 +121,7 @@ def caveats(summary: dict[str, Any]) -> list[str]:
             found.append(
                 f"{len(unseen):,} test {noun} unseen in training, in "
                 f"{summary[f'{part}_with_unseen']:,} of {summary['test_size']:,} {part} "
-                f"({fate}): {shown}"
+                f"({consequence}): {shown}"
             )
     if too_long := summary.get("answers_past_limit"):
         found.append(

@@ -21,16 +21,15 @@ import numpy as np
 from compgen_utils.data.examples import Example, Split
 from compgen_utils.data.splits import load_split
 from compgen_utils.errors import InputError, InputWarning, check_count, unknown
-from compgen_utils.progress import pace
+from compgen_utils.progress import update_interval
 from compgen_utils.runs import identity, store, workers
 from compgen_utils.runs.migration import Header, as_started
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.trainer import Trainer
 from compgen_utils.seq2seq import families
-from compgen_utils.seq2seq.backends import Backend, choose, warm
+from compgen_utils.seq2seq.backends import Backend, choose, load_fused_engine
 from compgen_utils.seq2seq.corpus import Vocabulary
-from compgen_utils.seq2seq.custom.family import CUSTOM
-from compgen_utils.seq2seq.custom.loading import load_class, names_a_file
+from compgen_utils.seq2seq.custom import CUSTOM, check_class, load_class, names_a_file
 from compgen_utils.seq2seq.engines import Network, Variant
 from compgen_utils.seq2seq.families import ALL_MODELS, FAMILIES, configure, family_of, setting_names
 from compgen_utils.seq2seq.family import Setup
@@ -94,11 +93,11 @@ def sweep(
     split = load_split(split) if isinstance(split, str) else split
     if out is not None:
         return plan.train(split, wanted, Path(out), progress)
-    with ExitStack() as tidying:
+    with ExitStack() as cleanup:
         folder = Path(tempfile.mkdtemp(prefix="compgen-"))
-        tidying.callback(shutil.rmtree, folder, ignore_errors=True)
+        cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
         run = plan.train(split, wanted, folder, progress)
-        weakref.finalize(run, tidying.pop_all().close)
+        weakref.finalize(run, cleanup.pop_all().close)
     return run
 
 
@@ -132,11 +131,11 @@ class Plan:
         scheduler: str | None = None,
     ) -> "Plan":
         """The arguments are those of `sweep`."""
-        name, variant, settings = _identified(model, score, values, dict(settings))
+        name, variant, settings = _resolve_model(model, score, values, dict(settings))
         for each in settings.keys() & {"model", "preset"}:
             raise InputError(f"{each} is not a setting, so --set cannot change it")
         config = configure(name, preset, **settings)
-        # A cluster's devices are its workers' business; this machine need not have them.
+        # On a cluster, only the workers need the device.
         backend = choose(engine, device, variant, local=scheduler is None, model=name)
         if jobs is not None:
             check_count("jobs", jobs, 1, 1024)
@@ -156,7 +155,7 @@ class Plan:
             config = replace(config, max_actions=_decoding_limit(config, split, stored))
         trainer = Trainer(folder, split, config, self.backend, self.variant, progress)
         self._prepare(trainer, seeds)
-        if missing := [seed for seed in seeds if not _whole(trainer, seed)]:
+        if missing := [seed for seed in seeds if not _is_finished(trainer, seed)]:
             self._train_missing(trainer, missing, len(seeds))
         for seed in seeds:
             step = store.read_arrays(store.result_file(folder, seed))[1]["diverged"]
@@ -207,12 +206,14 @@ class Plan:
             _say(reason)
         backend = trainer.backend
         if backend.engine == "fused" and not self.scheduler:
-            warm(_say)
+            load_fused_engine(_say)
         name = getattr(self.variant.module, "__name__", config.model)
         title = f"{name} on {split.name}, {len(missing)} of {asked} seeds to train, {backend}"
         total, hidden = len(missing) * config.steps, not trainer.progress
         jobs, wait = workers.count_jobs(self.jobs, config, backend.engine), False
-        with tqdm(desc=title, total=total, unit="step", disable=hidden, mininterval=pace()) as bar:
+        with tqdm(
+            desc=title, total=total, unit="step", disable=hidden, mininterval=update_interval()
+        ) as bar:
             while missing:  # first the seeds that are free, then those that others had started
                 started = workers.dispatch(trainer, missing, wait, bar.update, jobs, self.scheduler)
                 missing, wait = [], True
@@ -247,7 +248,7 @@ def _say(notice: str) -> None:
     tqdm.write(notice, file=sys.stderr)  # above any progress bar
 
 
-def _identified(
+def _resolve_model(
     model: str | Callable[..., Any],
     score: Callable[..., Any] | None,
     values: Callable[..., Any] | None,
@@ -263,8 +264,6 @@ def _identified(
         if model not in ALL_MODELS:
             raise unknown("model", model, (*ALL_MODELS, "FILE.py:Class"))
         return model, Variant(score, values), settings
-    from compgen_utils.seq2seq.custom.checks import check_class
-
     arguments = dict(settings.pop("arguments", {}))
     if isinstance(model, partial) and not model.args:
         arguments, model = model.keywords | arguments, model.func
@@ -311,7 +310,7 @@ def _decoding_limit(config: Settings, split: Split, stored: Header | None) -> in
     return limit
 
 
-def _whole(trainer: Trainer, seed: int) -> bool:
+def _is_finished(trainer: Trainer, seed: int) -> bool:
     with suppress(store.DamagedError):  # whoever gets the seed's lock names the file
         return trainer.finished(seed)
     return False
@@ -326,4 +325,4 @@ def _faster_backend(trainer: Trainer, seeds: int, jobs: int | None) -> tuple[Bac
     operations = 6 * tokens * sum(each.size for each in weights.values())
     stacks = family_of(config.model).stacks and not trainer.variant
     jobs = workers.count_jobs(jobs, config, cpu.engine)
-    return trainer.backend.suited(operations, seeds, jobs, stacks)
+    return trainer.backend.choose_device(operations, seeds, jobs, stacks)

@@ -32,8 +32,8 @@ from compgen_utils.seq2seq.settings import GradientSettings, Settings
 
 SAVE_EVERY = 60.0  # seconds between copies of a seed in mid-training, if it is small
 _SAVED_AT_ONCE = 30e6  # bytes; with more to write, copies are made that much less often
-_TICK = 0.25  # seconds of training between looks at the clock and the progress bar
-_FIT_SAMPLE = 500
+_TICK = 0.25  # seconds of training between updates of the progress bar
+_FIT_SAMPLE = 500  # training examples that are scored at each checkpoint but the last
 _CURVES = ("accuracy", "train_accuracy", "log_probability", "attention_entropy")
 
 
@@ -100,7 +100,7 @@ class Trainer:
 
         `advance` is called with the number of steps done, summed over the seeds.
         """
-        outcome, cohorts = Outcome([], []), dict[int, dict[int, tuple[State, _History]]]()
+        outcome, by_step = Outcome([], []), dict[int, dict[int, tuple[State, _History]]]()
         engine = self.backend.start(self.config, self.data.sizes, self.variant, self.data.examples)
         config = self.config
         if isinstance(config, GradientSettings) and (config.weight_decay or config.averaging):
@@ -119,11 +119,11 @@ class Trainer:
                     start = self._resume(seed, engine)
                 advance(start[1].step if start else self.config.steps)
                 if start:
-                    cohorts.setdefault(start[1].step, {})[seed] = start
-            while cohorts:  # only seeds at the same step can be stacked
-                step, cohort = cohorts.popitem()
-                histories = {seed: history for seed, (_, history) in cohort.items()}
-                engine.load({seed: cohort.pop(seed)[0] for seed in histories})
+                    by_step.setdefault(start[1].step, {})[seed] = start
+            while by_step:  # only seeds at the same step can be stacked
+                step, states = by_step.popitem()
+                histories = {seed: history for seed, (_, history) in states.items()}
+                engine.load({seed: states.pop(seed)[0] for seed in histories})
                 self._continue(engine, histories, step, advance)
         return outcome
 
@@ -168,7 +168,7 @@ class Trainer:
         orders = [islice(draw(order_stream(config, seed)), step, None) for seed in seeds]
         size = sum(x.nbytes for part in engine.state(next(iter(seeds))) for x in part.values())
         pause = SAVE_EVERY * np.clip(len(seeds) * size / _SAVED_AT_ONCE, 1, 15)
-        saved, stride = time.monotonic(), 1
+        saved, stride = time.monotonic(), 1  # `stride` steps at a time, doubled up to a `_TICK`
         while step < config.steps:
             index, checkpoint = next(
                 (i, s) for i, s in enumerate(config.checkpoint_steps) if s > step
@@ -176,9 +176,8 @@ class Trainer:
             began, end = time.monotonic(), min(step + stride, checkpoint)
             if any(history.diverged is None for history in seeds.values()):
                 rows = np.array([list(islice(order, end - step)) for order in orders])
-                for history, losses in zip(
-                    seeds.values(), engine.train(train, rows, step), strict=True
-                ):
+                losses_by_seed = engine.train(train, rows, step)
+                for history, losses in zip(seeds.values(), losses_by_seed, strict=True):
                     history.curves["losses"][step:end] = losses
                     if history.diverged is None and not np.isfinite(losses).all():
                         history.diverged = step + 1 + int(np.argmin(np.isfinite(losses)))

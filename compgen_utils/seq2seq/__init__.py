@@ -1,4 +1,8 @@
-"""Models from commands to actions. `families.py` lists them."""
+"""Models from commands to actions. `families.py` lists them.
+
+A family is one file, or a folder whose `__init__.py` defines it. Its network is in another file,
+so that listing the families loads no torch.
+"""
 
 import lazy_loader
 

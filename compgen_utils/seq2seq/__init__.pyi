@@ -1,5 +1,5 @@
 from .attention.model import Seq2Seq as Seq2Seq
-from .attention.scores import attend as attend
+from .attention.model import attend as attend
+from .recursive.induction import Rule as Rule
+from .recursive.induction import match as match
 from .recursive.induction import readings as readings
-from .recursive.rules import Rule as Rule
-from .recursive.rules import match as match

@@ -22,7 +22,7 @@ _NOTICE = (
     "compiling the training engine for this processor: this takes about 15 seconds, and happens "
     "once on a machine (in Colab, once a runtime)"
 )
-_ahead: list[subprocess.Popen[bytes]] = []
+_compiling: list[subprocess.Popen[bytes]] = []
 
 
 @dataclass(frozen=True)
@@ -51,13 +51,13 @@ class Backend:
         setup = Setup(sizes, self.engine, self.device, variant or Variant(), train, self.threads)
         return family_of(config.model).start(config, setup)
 
-    def suited(
+    def choose_device(
         self, operations: float, seeds: int, jobs: int, stacks: bool
     ) -> "tuple[Backend, str]":
         """This backend or the CPU's, and why, for `seeds` whose steps each take `operations`.
 
-        However little a GPU has to do in a step, Python takes `HOST_SECONDS` to ask for it. If the
-        seeds are `stacks`ed, it asks once for them all.
+        However little a GPU has to do in a step, Python takes `HOST_SECONDS` to launch it. With
+        `stacks`, one launch serves all the seeds.
         """
         if self.for_small_work is None:
             return self, ""
@@ -79,8 +79,8 @@ def choose(
 ) -> Backend:
     """`auto` is torch on CUDA where there is a GPU, else the family's best engine for a CPU.
 
-    A sweep then asks `Backend.suited` whether its work is large enough for that GPU.
-    Unless `local`, the work is for other machines: any device is believed, and `auto` is the CPU.
+    A sweep then asks `Backend.choose_device` whether its work is large enough for that GPU.
+    Unless `local`, the work is for other machines: any device is accepted, and `auto` is the CPU.
     A family without a torch engine runs on the CPU whatever the device.
     """
     if engine not in ENGINES:
@@ -110,21 +110,22 @@ def choose(
     return Backend("torch", device, for_small_work=cpu if optional else None)
 
 
-def warm_ahead() -> None:
+def compile_in_background() -> None:
     """Compile the fused engine in another process, while the reader is still reading."""
-    program = f"from {__name__} import warm; warm(lambda notice: None)"
-    if not _ahead:
-        _ahead.append(subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.DEVNULL))
+    program = f"from {__name__} import load_fused_engine; load_fused_engine(lambda notice: None)"
+    if not _compiling:
+        command = [sys.executable, "-c", program]
+        _compiling.append(subprocess.Popen(command, stderr=subprocess.DEVNULL))
 
 
-def warm(say: Callable[[str], None]) -> None:
+def load_fused_engine(say: Callable[[str], None]) -> None:
     """Load the fused engine, or wait for the process that is compiling it, and `say` why."""
     notice = threading.Timer(2, say, [_NOTICE])
     notice.daemon = True
     notice.start()
     try:
-        if _ahead:
-            _ahead.pop().wait()
+        if _compiling:
+            _compiling.pop().wait()
         engine = Backend("fused", "cpu").start(configure("luong", "smoke", max_actions=1), (2, 2))
         engine.decode(engine.initial(0), np.ones((1, 1), np.int32))
     finally:

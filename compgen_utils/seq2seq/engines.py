@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from compgen_utils.progress import waiting
+from compgen_utils.progress import with_progress
 from compgen_utils.seq2seq.corpus import Decoded, Ids, Pairs, matches, similar_lengths
 from compgen_utils.seq2seq.settings import ADJUST_EVERY, GradientSettings
 
@@ -105,7 +105,7 @@ def decode_all(engine: Predictor, weights: Weights, source: Ids, progress: bool 
     parts = similar_lengths(source, _PART)
     if len(parts) < 2 or not progress:
         return engine.decode(weights, source)
-    shown = waiting(parts, f"answering {len(source):,} commands")
+    shown = with_progress(parts, f"answering {len(source):,} commands")
     found = [engine.decode(weights, source[rows]) for rows in shown]
     order = np.argsort(np.concatenate(parts))
     return Decoded(*(np.concatenate(each)[order] for each in zip(*found, strict=True)))

@@ -6,13 +6,13 @@ from dataclasses import fields
 from typing import Any
 
 from compgen_utils.errors import InputError, InputWarning, unknown
-from compgen_utils.seq2seq.attention.family import Attention
-from compgen_utils.seq2seq.custom.family import CUSTOM, Custom
+from compgen_utils.seq2seq.attention import Attention
+from compgen_utils.seq2seq.custom import CUSTOM, Custom
 from compgen_utils.seq2seq.family import Family
-from compgen_utils.seq2seq.recursive.family import Recursive
+from compgen_utils.seq2seq.recursive import Recursive
 from compgen_utils.seq2seq.settings import Settings
-from compgen_utils.seq2seq.systematic.family import Systematic
-from compgen_utils.seq2seq.transformer.family import Transformers
+from compgen_utils.seq2seq.systematic import Systematic
+from compgen_utils.seq2seq.transformer import Transformers
 
 FAMILIES: tuple[Family[Any], ...] = (
     Attention(),

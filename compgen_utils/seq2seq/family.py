@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from compgen_utils.seq2seq import word_classes
 from compgen_utils.seq2seq.corpus import Pairs, Tokens
 from compgen_utils.seq2seq.engines import Learner, Variant
-from compgen_utils.seq2seq.estimated_classes import estimate_classes
 from compgen_utils.seq2seq.settings import Settings
+from compgen_utils.seq2seq.word_classes import estimate_classes
 
 Examples = Sequence[tuple[Tokens, Tokens]]
 Presets = Mapping[str, Mapping[str, Any]]
@@ -49,9 +49,7 @@ class Family(Generic[S]):
     engines: ClassVar[tuple[str, ...]] = ("torch",)  # the best on a CPU comes first
     takes: ClassVar[tuple[str, ...]] = ()  # the parts of a `Variant` that a reader may bring
     stacks: ClassVar[bool] = False  # whether a GPU trains many of its seeds at once
-    architecture: ClassVar[str] = (
-        ""  # its forward pass in the explorers' networks.js, if it has one
-    )
+    architecture: ClassVar[str] = ""  # its forward pass in the explorers' networks.js, if any
 
     def start(self, config: S, setup: Setup) -> Learner:
         raise NotImplementedError

@@ -37,7 +37,7 @@ def _array(tensor: Tensor) -> Floats:
 
 
 @torch.no_grad()
-def _fill(module: nn.Module, weights: Weights) -> nn.Module:
+def _load_weights(module: nn.Module, weights: Weights) -> nn.Module:
     tensors = _tensors(module)
     for name in sorted({*tensors, *weights}):
         if name not in tensors or name not in weights:
@@ -60,7 +60,7 @@ def _counted(target: Tensor) -> Tensor:
     return (target == END).cumsum(dim=1) <= 1
 
 
-def _forced(module: nn.Module, source: Tensor, target: Tensor) -> Tensor:
+def _forced_logits(module: nn.Module, source: Tensor, target: Tensor) -> Tensor:
     """Teacher forcing. A target's last column is END, which is also the decoder's first input."""
     logits: Tensor = module(source, target.roll(1, dims=1))
     return logits
@@ -86,6 +86,7 @@ class Stepper:
         return logits
 
     def keep(self, going: Tensor) -> None:
+        """Drop the rows that have finished."""
         self._source, self._previous = self._source[going], self._previous[going]
 
 
@@ -103,7 +104,7 @@ class ModuleEngine:
             return self._build().to(self._device)
 
     @cached_property
-    def _reader(self) -> nn.Module:
+    def _evaluated(self) -> nn.Module:
         """A copy for evaluation, which therefore never disturbs a buffer in training."""
         return self._fresh(0)
 
@@ -117,7 +118,7 @@ class ModuleEngine:
         return self._source(pairs.source), target.long()
 
     def _loss(self, module: nn.Module, source: Tensor, target: Tensor) -> Tensor:
-        return cross_entropy(_forced(module, source, target), target)
+        return cross_entropy(_forced_logits(module, source, target), target)
 
     def _backward(self, module: nn.Module, batch: Pairs, key: int, step: int) -> Tensor:
         learned = [x for x in module.parameters() if x.requires_grad]
@@ -133,7 +134,7 @@ class ModuleEngine:
 
     def load(self, states: dict[int, State]) -> None:
         ((self._seed, state),) = states.items()
-        self._module = _fill(self._fresh(self._seed), state.weights)
+        self._module = _load_weights(self._fresh(self._seed), state.weights)
         self._learned = {k: x for k, x in _tensors(self._module).items() if x.requires_grad}
         self._adam = torch.optim.Adam(
             self._learned.values(), betas=ADAM_BETAS, eps=ADAM_EPSILON, fused=True
@@ -167,7 +168,7 @@ class ModuleEngine:
     def gradient(
         self, weights: Weights, batch: Pairs, seed: int, step: int
     ) -> tuple[float, Weights]:
-        module = _fill(self._reader, weights)
+        module = _load_weights(self._evaluated, weights)
         loss = self._backward(module, batch, randomness.dropout_key(self._config, seed), step)
         found = {k: _array(x.grad) for k, x in _tensors(module).items() if x.grad is not None}
         return loss.item(), found
@@ -176,7 +177,7 @@ class ModuleEngine:
     def reading(self, weights: Weights) -> Iterator[nn.Module]:
         """The module with these weights, set up for repeatable evaluation."""
         with one_thread(), torch.no_grad(), seeded(0, self._device):
-            yield _fill(self._reader, weights).eval()
+            yield _load_weights(self._evaluated, weights).eval()
 
     def loss(self, weights: Weights, pairs: Pairs) -> float:
         with self.reading(weights) as module:
@@ -190,7 +191,7 @@ class ModuleEngine:
     def logits(self, weights: Weights, batch: Pairs) -> Floats:
         """(batch, steps, actions) under teacher forcing."""
         with self.reading(weights) as module:
-            return _array(_forced(module, *self._batch(batch)))
+            return _array(_forced_logits(module, *self._batch(batch)))
 
     def fits(self, weights: Weights, pairs: Pairs) -> NDArray[np.bool_]:
         """Which rows `decode` would get right, in one pass instead of one an action.
@@ -203,9 +204,8 @@ class ModuleEngine:
         with self.reading(weights) as module:
             for rows in similar_lengths(pairs.target):
                 source, target = self._batch(pairs.take(rows))
-                wrong = (_forced(module, source, target).argmax(dim=-1) != target) & _counted(
-                    target
-                )
+                predicted = _forced_logits(module, source, target).argmax(dim=-1)
+                wrong = (predicted != target) & _counted(target)
                 right[rows] &= ~wrong.any(dim=1).cpu().numpy()
         return np.asarray(right)
 
@@ -219,9 +219,9 @@ class ModuleEngine:
                 words = self._source(source[rows])
                 stepper, action = self._stepper(module, words), torch.full_like(words[:, 0], END)
                 for step in range(self._config.max_actions):
-                    certainty, action = stepper.logits(action).log_softmax(-1).max(-1)
+                    log_p, action = stepper.logits(action).log_softmax(-1).max(-1)
                     out.actions[rows, step] = action.cpu().numpy()
-                    out.log_probability[rows] += certainty.cpu().numpy()
+                    out.log_probability[rows] += log_p.cpu().numpy()
                     going = action != END  # only unfinished rows go on
                     if not going.any():
                         break

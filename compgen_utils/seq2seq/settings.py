@@ -66,9 +66,7 @@ class Settings:
     max_actions: int = count(50, 1, MAX_ACTIONS)
     order_seed: int | None = pinned_seed()
     augment: bool = switch(False)  # train on every exchange of interchangeable words too
-    word_classes: str = choice(
-        "estimated", "exact"
-    )  # how those are found, here and in `systematic`
+    word_classes: str = choice("estimated", "exact")  # how those are found; `systematic` too
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -94,7 +92,7 @@ class Settings:
 
 @dataclass(frozen=True, kw_only=True)
 class GradientSettings(Settings):
-    """Those of any network, which Adam trains."""
+    """The settings of any network, which Adam trains."""
 
     learning_rate: float = amount(1e-3)
     warmup: int = count(0, 0, 10_000_000)  # steps over which the rate rises from zero

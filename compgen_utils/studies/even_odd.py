@@ -8,7 +8,7 @@ import numpy as np
 
 from compgen_utils.analysis.pool import Scores
 from compgen_utils.errors import InputError, unknown
-from compgen_utils.progress import waiting
+from compgen_utils.progress import with_progress
 from compgen_utils.studies import records
 from compgen_utils.studies.records import Record
 from compgen_utils.studies.runner import Experiment, Request, Rows, Study
@@ -67,8 +67,8 @@ class _Measurements(Experiment):
         self.part = len(self.seeds)
 
     def header(self) -> Record:
-        from compgen_utils.even_odd import study as numbers
-        from compgen_utils.extrapolation import study as curves
+        from compgen_utils.even_odd import experiments as numbers
+        from compgen_utils.extrapolation import experiments as curves
 
         config, name = curves.configuration(), "synthetic curves and the real planets"
         if self.study == "even-odd":
@@ -77,12 +77,12 @@ class _Measurements(Experiment):
         return {"config": config, "data": {"name": name, "source": "generated", "checksum": ""}}
 
     def train(self, seeds: Sequence[int]) -> Record:
-        from compgen_utils.even_odd import study as numbers
-        from compgen_utils.extrapolation import study as curves
+        from compgen_utils.even_odd import experiments as numbers
+        from compgen_utils.extrapolation import experiments as curves
 
         on_numbers = self.study == "even-odd"
         rows = numbers.measure(seeds, self.epochs) if on_numbers else curves.measure(seeds)
-        found = dict(waiting(rows, self.study))
+        found = dict(with_progress(rows, self.study))
         machine = records.machine("CPU", "cpu", "scipy", "scikit-learn")
         by_seed = {
             seed: {"values": [float(f"{x[at]:.4g}") for x in found.values()], "machine": machine}

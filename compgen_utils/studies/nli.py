@@ -164,8 +164,7 @@ class _NliExperiment(Experiment):
         return result, {key: notes[key] for key in ("cpu_seconds", "machine")}
 
     def train(self, seeds: Sequence[int]) -> Record:
-        from compgen_utils.nli.measures import RULES
-        from compgen_utils.nli.socrates import negation_scores, renaming_scores
+        from compgen_utils.nli.measures import RULES, negation_scores, renaming_scores
 
         (seed,), model = seeds, self.model
         trained, row = self._trained(seed)

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from compgen_utils.data.files import replacing
 from compgen_utils.errors import InputError, check_count, too_new, unknown
-from compgen_utils.progress import pace
+from compgen_utils.progress import update_interval
 from compgen_utils.word2vec import kernel
 from compgen_utils.word2vec.config import Config
 from compgen_utils.word2vec.corpus import Corpus, Ids
@@ -210,7 +210,7 @@ def train(
         unit="word",
         unit_scale=True,
         disable=not progress,
-        mininterval=pace(),
+        mininterval=update_interval(),
     )
     pool = ThreadPoolExecutor(threads)
     try:

@@ -6,8 +6,14 @@ from playwright.sync_api import expect
 
 from compgen_utils.display.explorers import explore_digits, explore_kernels
 from compgen_utils.even_odd import MODELS, train
-from compgen_utils.extrapolation.fits import polynomial, spline
-from compgen_utils.extrapolation.kernels import QUERIES, equivalent_kernel, far_share, noisy_wave
+from compgen_utils.extrapolation.fits import (
+    QUERIES,
+    equivalent_kernel,
+    far_share,
+    noisy_wave,
+    polynomial,
+    spline,
+)
 
 
 @pytest.fixture

@@ -2,8 +2,7 @@ from collections import Counter
 
 import pytest
 
-from compgen_utils.data.grammar import all_examples
-from compgen_utils.data.holdouts import contains, hold_out
+from compgen_utils.data.grammar import all_examples, contains, hold_out
 from compgen_utils.data.published import official_files
 from compgen_utils.data.splits import SPLITS, load_split
 from compgen_utils.errors import InputError

@@ -10,8 +10,7 @@ from compgen_utils.display import even_odd_controls
 from compgen_utils.display.explorers import explore_digits, explore_kernels
 from compgen_utils.errors import InputError
 from compgen_utils.even_odd import MODELS, train, withhold
-from compgen_utils.extrapolation.fits import plane
-from compgen_utils.extrapolation.kernels import equivalent_kernel, noisy_wave
+from compgen_utils.extrapolation.fits import equivalent_kernel, noisy_wave, plane
 
 
 @pytest.fixture(autouse=True)

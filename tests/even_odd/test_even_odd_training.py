@@ -11,8 +11,8 @@ from torch import nn
 
 from compgen_utils.errors import InputError
 from compgen_utils.even_odd import MODELS, Model, digits, train, withhold
+from compgen_utils.even_odd.models import Weights
 from compgen_utils.even_odd.tasks import sample
-from compgen_utils.even_odd.weights import Weights
 
 EVEN, ODD = digits(range(0, 32, 2)), digits(range(1, 32, 2))
 

@@ -12,8 +12,8 @@ from sklearn.neighbors import KNeighborsRegressor
 
 from compgen_utils.errors import InputError
 from compgen_utils.extrapolation import fits, orbits
-from compgen_utils.extrapolation.kernels import QUERIES, equivalent_kernel, far_share, noisy_wave
-from compgen_utils.extrapolation.manifold import Arc, bearing, slope
+from compgen_utils.extrapolation.experiments import Arc, bearing, slope
+from compgen_utils.extrapolation.fits import QUERIES, equivalent_kernel, far_share, noisy_wave
 
 X, Y = noisy_wave(3, points=12)
 seeds = st.integers(0, 2**32 - 1)

@@ -1,8 +1,8 @@
 import pytest
 
+from compgen_utils.nli.classifier import train
 from compgen_utils.nli.config import configure
 from compgen_utils.nli.synthetic import synthetic_corpus
-from compgen_utils.nli.training import train
 
 
 @pytest.fixture(scope="session")

@@ -8,12 +8,11 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 
 from compgen_utils.errors import InputError
-from compgen_utils.nli.batches import NULL, PAD, Encoded, Vocabulary
 from compgen_utils.nli.classifier import Classifier
 from compgen_utils.nli.config import MODELS, Config
-from compgen_utils.nli.dropout import Dropout
-from compgen_utils.nli.model import DAM
+from compgen_utils.nli.model import DAM, Dropout
 from compgen_utils.nli.pairs import MAX_WORDS, Pair, tokenise
+from compgen_utils.nli.vocabulary import NULL, PAD, Encoded, Vocabulary
 
 VOCABULARY = Vocabulary("abcdef", 3)
 sentences = st.lists(st.sampled_from("abcdefxyz"), min_size=1, max_size=9).map(" ".join)

@@ -6,15 +6,13 @@ import pytest
 import torch
 
 from compgen_utils.errors import InputError
-from compgen_utils.nli.batches import Encoded, Vocabulary
-from compgen_utils.nli.classifier import Classifier
+from compgen_utils.nli.classifier import Classifier, loss, train
 from compgen_utils.nli.config import configure
-from compgen_utils.nli.embeddings import first_vectors
 from compgen_utils.nli.measures import Answers
 from compgen_utils.nli.model import SymmetricHead
 from compgen_utils.nli.pairs import Corpus, Pair, label_numbers
 from compgen_utils.nli.synthetic import synthetic_corpus
-from compgen_utils.nli.training import loss, train
+from compgen_utils.nli.vocabulary import Encoded, Vocabulary, initial_embeddings
 
 SMALL, SMOKE = synthetic_corpus(200), configure("smoke")
 
@@ -90,7 +88,7 @@ def test_words_that_begin_alike_start_alike():
     for stems in (True, False):
         config = replace(SMOKE, stems=stems)
         vocabulary = Vocabulary.of(corpus, config)
-        table = first_vectors(corpus, vocabulary, config)
+        table = initial_embeddings(corpus, vocabulary, config)
         vector = {word: table[row] for word, row in vocabulary.numbers.items()}
         assert torch.equal(vector["walks"], vector["walking"]) == stems
         assert torch.equal(vector["skate"], vector["skateboard"]) == stems

@@ -13,8 +13,8 @@ from compgen_utils.data.fetching import DataUnavailableError, find
 from compgen_utils.errors import InputError
 from compgen_utils.nli import config, corpora
 from compgen_utils.nli.corpora import corpus_in_reach, load_corpus, read_corpus
-from compgen_utils.nli.pair_files import read_pairs
-from compgen_utils.nli.socrates import NEW_WORDS
+from compgen_utils.nli.files import read_pairs
+from compgen_utils.nli.measures import NEW_WORDS
 from compgen_utils.nli.synthetic import synthetic_corpus
 from compgen_utils.studies.nli import SEEDS, NliResults
 

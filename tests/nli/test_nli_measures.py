@@ -4,10 +4,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, recall_score
 
-from compgen_utils.nli.batches import Vocabulary
-from compgen_utils.nli.measures import Answers, decide
+from compgen_utils.nli.measures import (
+    NEW_WORDS,
+    NOUNS,
+    Answers,
+    decide,
+    negation_scores,
+    rename,
+    renaming_scores,
+)
 from compgen_utils.nli.pairs import Pair, tokenise
-from compgen_utils.nli.socrates import NEW_WORDS, NOUNS, negation_scores, rename, renaming_scores
+from compgen_utils.nli.vocabulary import Vocabulary
 
 
 def drawn(seed):

@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compgen_utils.errors import InputError
-from compgen_utils.nli import pair_files
-from compgen_utils.nli.glove import read_vectors
-from compgen_utils.nli.pair_files import read_pairs
+from compgen_utils.nli import files
+from compgen_utils.nli.files import read_pairs, read_vectors
 from compgen_utils.nli.pairs import LABELS, Pair, tokenise
 
 PAIRS = (
@@ -123,7 +122,7 @@ def test_a_bad_file_is_named_with_its_line_and_cause(contents, cause, saved):
 def test_the_limits(saved, monkeypatch):
     with pytest.raises(InputError, match="line 2: longer than the limit"):
         read_pairs(saved(TOP + "a" * 2**21))
-    monkeypatch.setattr(pair_files, "MAX_PAIRS", 1)
+    monkeypatch.setattr(files, "MAX_PAIRS", 1)
     with pytest.raises(InputError, match="line 4: more than the limit of 1 pairs"):
         read_pairs(saved(table()))
 

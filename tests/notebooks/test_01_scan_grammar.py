@@ -1,7 +1,6 @@
 """The first chapter's own code and claims."""
 
-from compgen_utils.data.grammar import all_examples, clauses
-from compgen_utils.data.holdouts import contains
+from compgen_utils.data.grammar import all_examples, clauses, contains
 from compgen_utils.data.splits import UNSEEN_PATTERN, load_split
 from compgen_utils.display.style import short
 from tests.notebooks.cells import chapter, defined

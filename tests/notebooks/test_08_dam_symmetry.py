@@ -6,8 +6,8 @@ import torch
 
 from compgen_utils.nli import model
 from compgen_utils.nli.config import configure
+from compgen_utils.nli.measures import NEW_WORDS, NOUNS
 from compgen_utils.nli.pairs import tokenise
-from compgen_utils.nli.socrates import NEW_WORDS, NOUNS
 from compgen_utils.studies.nli import EXAMPLES, NliResults
 from tests.notebooks.cells import chapter, defined
 

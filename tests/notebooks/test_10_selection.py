@@ -2,7 +2,7 @@
 
 import pytest
 
-from compgen_utils.runs import answer_checks
+from compgen_utils.runs import criteria
 from compgen_utils.seq2seq.word_classes import pseudo_labels
 from compgen_utils.studies.scan import conditions, votes
 from compgen_utils.studies.selection import Comparison
@@ -12,8 +12,8 @@ from tests.notebooks.cells import defined
 def test_the_check_and_the_pseudo_labels_are_the_librarys():
     names = defined(10)
     sample, lexicon, split = names["sample"], names["lexicon"], names["split"]
-    shown = answer_checks.check_answers(sample, lambda c, a: names["covers"](c, a, lexicon))
-    library = answer_checks.check_answers(sample, answer_checks.coverage_check(lexicon))
+    shown = criteria.check_answers(sample, lambda c, a: names["covers"](c, a, lexicon))
+    library = criteria.check_answers(sample, criteria.coverage_check(lexicon))
     assert 0 < shown.mean() < 1
     assert (shown == library).all()
     commands = [example.command for example in split.test[::20]]
@@ -25,9 +25,9 @@ def test_the_check_and_the_pseudo_labels_are_the_librarys():
 def test_the_selection_rule_is_the_library_s():
     names = defined(10)
     sample, jump = names["sample"], names["jump"]
-    passed = answer_checks.check_answers(sample, answer_checks.coverage_check(names["lexicon"]))
+    passed = criteria.check_answers(sample, criteria.coverage_check(names["lexicon"]))
     shown = names["agreement"](sample.predictions, passed)
-    assert shown == pytest.approx(answer_checks.agreement_among(sample, passed))
+    assert shown == pytest.approx(criteria.agreement_among(sample, passed))
     for name in ("validation_accuracy", "checked_agreement"):
         regret = names["regret"](jump.values[name], jump.accuracy)
         assert regret == pytest.approx(jump.judgements[name].regret, abs=1e-5)

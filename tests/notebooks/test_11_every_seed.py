@@ -7,7 +7,7 @@ import pytest
 from compgen_utils.data.grammar import all_examples
 from compgen_utils.data.splits import load_split
 from compgen_utils.seq2seq import word_classes
-from compgen_utils.seq2seq.recursive.induction import Learner, starting_lexicon
+from compgen_utils.seq2seq.recursive.induction import Inducer, starting_lexicon
 from compgen_utils.studies import notebooks
 from compgen_utils.studies.scan.results import Recorded
 from tests.notebooks.cells import defined
@@ -26,7 +26,7 @@ def test_its_exchange_is_the_library_s_and_rebuilds_the_jump_test_set():
 
 def test_chapter_13_s_interpreter_is_the_library_s():
     examples = random.Random(0).sample(all_examples(), 600)
-    grammar = Learner(starting_lexicon(examples)).induce(examples[:200])
+    grammar = Inducer(starting_lexicon(examples)).induce(examples[:200])
     for command, _ in examples:
         assert defined(13)["answer"](command, *grammar) == grammar.answer(command, 50)
 

@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from compgen_utils.even_odd import CHALLENGES, MODELS, digits, train
-from compgen_utils.extrapolation import fits, kernels, orbits
-from compgen_utils.extrapolation.manifold import Arc
+from compgen_utils.extrapolation import fits, orbits
+from compgen_utils.extrapolation.experiments import Arc
 from compgen_utils.studies import even_odd
 from tests.notebooks.cells import chapter, defined
 
@@ -32,10 +32,10 @@ def test_the_mlp_is_the_library_s():
 
 
 def test_chapter_7_s_cells_equal_the_library():
-    names, (x, y), wave = defined(7), Arc().sample(), kernels.noisy_wave(points=8)
+    names, (x, y), wave = defined(7), Arc().sample(), fits.noisy_wave(points=8)
     np.testing.assert_allclose(names["smoother"](x, y)(2 * x), fits.smoother(x, y)(2 * x))
-    shown = names["equivalent_kernel"](fits.spline, *wave, kernels.QUERIES)
-    for ours, library in zip(shown, kernels.equivalent_kernel(fits.spline, *wave), strict=True):
+    shown = names["equivalent_kernel"](fits.spline, *wave, fits.QUERIES)
+    for ours, library in zip(shown, fits.equivalent_kernel(fits.spline, *wave), strict=True):
         np.testing.assert_allclose(ours, library)
     planets, sizes = orbits.planets(), np.array([0.5, 30])
     np.testing.assert_allclose(

@@ -6,10 +6,9 @@ import torch
 
 import compgen_utils as cg
 from compgen_utils.analysis import ensembles, statistics
-from compgen_utils.seq2seq.attention import scores as attention
+from compgen_utils.seq2seq.attention import model as attention
 from compgen_utils.seq2seq.engines import FIXED
-from compgen_utils.seq2seq.systematic.engine import found_in
-from compgen_utils.seq2seq.systematic.model import TwoStreams
+from compgen_utils.seq2seq.systematic.model import TwoStreams, find_buffers
 from compgen_utils.seq2seq.transformer.model import Transformer
 from tests.notebooks.cells import chapter, defined, sources
 from tools.chapters import code_cells
@@ -78,8 +77,8 @@ def test_the_true_pointer_network_writes_only_words_of_its_command():
 def test_shared_roles_are_the_library_s_and_equivariant(sample):
     names = defined(11, "ROLE_OF_WORD")
     words, actions, config = names["WORDS"], names["ACTIONS"], cg.configure("systematic", "smoke")
-    library = TwoStreams(config, len(words), len(actions)).eval()
-    found = found_in(names["split"].train, symmetry=True)
+    library = TwoStreams(len(words), len(actions), config.units, fertility=True).eval()
+    found = find_buffers(names["split"].train, symmetry=True)
     library.load_state_dict(
         {k.removeprefix(FIXED): torch.tensor(v) for k, v in found.items()}, False
     )
@@ -114,8 +113,8 @@ def test_the_noisy_streams_keep_meanings_from_attention_and_noise_from_tests(sam
 
 
 def test_the_transformer():
-    config = cg.configure("transformer", "quick", units=32, layers=2, positions="absolute")
-    shown, library = defined(12)["Transformer"](9, 5, layers=2), Transformer(config, 9, 5)
+    shown = defined(12)["Transformer"](9, 5, layers=2)
+    library = Transformer(9, 5, units=32, layers=2, heads=4, positions="absolute", dropout=0.0)
     shown.load_state_dict(library.state_dict())
     source, previous = torch.tensor([[2, 3, 4, 8], [5, 6, 0, 0]]), torch.randint(5, (2, 7))
     torch.testing.assert_close(shown(source, previous), library(source, previous))

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from compgen_utils.data.examples import Example
-from compgen_utils.data.grammar import interpret
-from compgen_utils.data.holdouts import hold_out
+from compgen_utils.data.grammar import hold_out, interpret
 from compgen_utils.runs.probes import Probes
 from compgen_utils.seq2seq.corpus import Decoded, Vocabulary
 from compgen_utils.seq2seq.word_classes import find_swaps

@@ -179,7 +179,7 @@ def test_stacked_seeds_may_part_by_length(small, monkeypatch):
 @given(st.lists(st.integers(1, 48), min_size=1, max_size=30), st.integers(0, 300))
 def test_groups_hold_each_seed_once_and_no_cut_would_repay(lengths, worth):
     lengths = np.array(lengths)
-    groups = torch_engine.like_lengths(lengths, worth)
+    groups = torch_engine.group_by_length(lengths, worth)
     assert sorted(np.concatenate(groups)) == list(range(len(lengths)))
     for own in (lengths[group] for group in groups):
         assert all((own.max() - limit) * (own <= limit).sum() <= worth for limit in own)

@@ -13,10 +13,10 @@ from torch import nn
 
 from compgen_utils.analysis.regret import judge, pick
 from compgen_utils.data.examples import Example, Split
-from compgen_utils.data.holdouts import hold_out
+from compgen_utils.data.grammar import hold_out
 from compgen_utils.display.explorers import explore_selection
 from compgen_utils.errors import InputError
-from compgen_utils.runs import answer_checks, store
+from compgen_utils.runs import criteria, store
 from compgen_utils.runs.criteria import CRITERIA, AnswerEvidence
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.selection import measure, select
@@ -119,7 +119,7 @@ def test_agreement_is_a_plain_count():
         votes = Counter(pool.predictions[:, :, row][voting[:, :, row]].tolist())
         winners = [answer for answer, count in votes.items() if count == max(votes.values())]
         expected[seed, at] += (pool.predictions[seed, at, row] in winners) / len(winners) / 40
-    assert answer_checks.agreement_among(pool, voting) == pytest.approx(expected)
+    assert criteria.agreement_among(pool, voting) == pytest.approx(expected)
 
 
 def test_the_check_lets_a_right_minority_win(new_verb):

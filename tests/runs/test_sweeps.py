@@ -17,7 +17,7 @@ from compgen_utils.runs.run import Run
 from compgen_utils.runs.summary import summarise
 from compgen_utils.runs.sweeps import parse_seeds, sweep
 from compgen_utils.runs.trainer import Trainer
-from compgen_utils.seq2seq.attention import scores as attention
+from compgen_utils.seq2seq.attention import model as attention
 from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.families import configure
 

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 from compgen_utils.errors import InputError
-from compgen_utils.seq2seq.attention.settings import MODELS
-from compgen_utils.seq2seq.attention.weights import initial_weights, shapes
+from compgen_utils.seq2seq.attention.settings import MODELS, initial_weights, shapes
 from compgen_utils.seq2seq.backends import choose
 from compgen_utils.seq2seq.corpus import Vocabulary, batches, matches
 from compgen_utils.seq2seq.engines import Variant
@@ -24,12 +23,6 @@ def test_paper_is_the_paper_s_table(model):
     assert {config.rate_factor(step) for step in range(config.steps)} == {1}
     assert config.checkpoint_steps == tuple(range(1000, 10_001, 1000))
     assert (config.init_scale, config.clip, config.buckets) == (0.1, 5, 5)
-
-
-def test_free_running_is_the_recorded_study_s_preset():
-    for model in MODELS:
-        assert configure(model, "free-running") == configure(model, "book", teacher_forcing=False)
-        assert configure(model, "free-running") != configure(model, "book")
 
 
 def test_paper_for_the_baseline_is_lake_and_baroni_s():

@@ -6,12 +6,18 @@ import re
 import pytest
 
 from compgen_utils.data.grammar import all_examples
-from compgen_utils.seq2seq.recursive.induction import MAX_RULES, Learner, starting_lexicon
-from compgen_utils.seq2seq.recursive.rules import Grammar, Rule, match
+from compgen_utils.seq2seq.recursive.induction import (
+    MAX_RULES,
+    Grammar,
+    Inducer,
+    Rule,
+    match,
+    starting_lexicon,
+)
 
 
 def induce(examples):
-    return Learner(starting_lexicon(examples)).induce(examples)
+    return Inducer(starting_lexicon(examples)).induce(examples)
 
 
 def invented_language(rng):

@@ -9,16 +9,14 @@ from torch import nn
 from torch.overrides import TorchFunctionMode
 
 from compgen_utils.errors import InputError
-from compgen_utils.seq2seq.attention import scores
-from compgen_utils.seq2seq.attention.model import Cell
-from compgen_utils.seq2seq.attention.settings import MODELS
+from compgen_utils.seq2seq.attention.model import Bahdanau, Cell, Luong
+from compgen_utils.seq2seq.attention.settings import MODELS, shapes
 from compgen_utils.seq2seq.attention.torch_engine import build, check, dropout_masks, seeds_that_fit
-from compgen_utils.seq2seq.attention.weights import shapes
 from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.corpus import END, batches, matches
 from compgen_utils.seq2seq.engines import State, Variant
 from compgen_utils.seq2seq.families import configure
-from compgen_utils.studies.benchmarks.peer import Peer
+from compgen_utils.studies.benchmarks.scan import Peer
 
 
 def tensors(pairs):
@@ -82,7 +80,7 @@ def test_the_baseline_is_two_stacked_torch_lstms(vocabulary, pairs):
 @pytest.mark.parametrize("normed", [False, True])
 def test_bahdanau_s_score_is_its_equation(normed):
     rng = np.random.default_rng(0)
-    score = scores.Bahdanau(4, normed).double()
+    score = Bahdanau(4, normed).double()
     given = {name: rng.normal(size=x.shape) for name, x in score.named_parameters()}
     score.load_state_dict({name: torch.tensor(x) for name, x in given.items()})
     s, keys, v = rng.normal(size=4), rng.normal(size=(3, 4)), given["vector"]
@@ -261,9 +259,9 @@ def test_decoding_makes_no_tensor_on_the_default_device(model, vocabulary, pairs
     ("model", "variant", "message"),
     [
         ("luong", Variant(score=lambda query, keys: query), r"\(batch, source\)"),
-        ("luong", Variant(score=scores.Luong()), "class, not an instance"),
+        ("luong", Variant(score=Luong()), "class, not an instance"),
         ("luong", Variant(values=lambda embedded, states: states[:, 0]), "width"),
-        ("lstm", Variant(score=scores.Bahdanau), "no attention"),
+        ("lstm", Variant(score=Bahdanau), "no attention"),
     ],
 )
 def test_a_reader_s_mistake_is_named(model, variant, message):

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 import torch
 
-from compgen_utils.data.grammar import all_examples, interpret
-from compgen_utils.data.holdouts import hold_out
+from compgen_utils.data.grammar import all_examples, hold_out, interpret
+from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.corpus import Vocabulary
 from compgen_utils.seq2seq.families import configure
-from compgen_utils.seq2seq.systematic.engine import StreamsEngine
-from compgen_utils.seq2seq.systematic.fertility import Fertility
+from compgen_utils.seq2seq.systematic.model import Fertility, StreamsEngine
 from compgen_utils.seq2seq.word_classes import exchanged, find_classes, one_of_each
 
 VERBS = {verb: f"I_{verb.upper()}" for verb in ("jump", "look", "run", "walk")}
@@ -66,7 +65,7 @@ def test_any_weights_answer_an_exchanged_command_with_the_exchanged_answer(train
 
     def likelihoods(**settings):
         config = configure("systematic", "smoke", **settings)
-        engine = StreamsEngine(config, vocabulary.sizes, "cpu", train)
+        engine = Backend("torch", "cpu").start(config, vocabulary.sizes, train=train)
         weights = engine.initial(seed)
         weights["meaning"] = rng.standard_normal(vocabulary.sizes, np.float32)
         return [engine.loss(weights, pairs.take(slice(row, row + 1))) for row in (0, 1)]
@@ -78,7 +77,7 @@ def test_any_weights_answer_an_exchanged_command_with_the_exchanged_answer(train
 def test_decoding_a_step_at_a_time_is_the_whole_model_s_argmax_in_any_batch(train):
     vocabulary = Vocabulary.of(train)
     config = configure("systematic", "smoke", max_actions=6)
-    engine = StreamsEngine(config, vocabulary.sizes, "cpu", train)
+    engine = Backend("torch", "cpu").start(config, vocabulary.sizes, train=train)
     weights, source = engine.initial(0), vocabulary.pairs(train[-40:]).source
     weights["key.weight"] *= 30  # sharp attention, so that the answers differ
     weights["meaning"][:] = 0

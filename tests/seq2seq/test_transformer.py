@@ -5,18 +5,19 @@ from torch import nn
 
 import compgen_utils as cg
 from compgen_utils.seq2seq.module_engine import ModuleEngine
-from compgen_utils.seq2seq.transformer.model import Attention, Layer, Transformer, TransformerEngine
+from compgen_utils.seq2seq.transformer.model import Attention, Layer, Transformer
 
 each_kind = pytest.mark.parametrize("positions", ["relative", "absolute", "none"])
 
 
-def settings(positions, **changes):
-    return cg.configure("transformer", "quick", units=16, positions=positions, **changes)
+def network(words, actions, positions, units=16):
+    options = {"layers": 2, "heads": 4, "dropout": 0.0}
+    return Transformer(words, actions, units=units, positions=positions, **options)
 
 
 def test_a_decoder_layer_equals_torch_s():
     torch.manual_seed(0)
-    ours = Layer(settings("none"), decoder=True)
+    ours = Layer(16, heads=4, relative=False, dropout=0.0, decoder=True)
     twin = nn.TransformerDecoderLayer(16, 4, 32, 0.0, batch_first=True, norm_first=True)
     for mine, theirs in ((ours.own, twin.self_attn), (ours.cross, twin.multihead_attn)):
         theirs.in_proj_weight.data = torch.cat([mine.query.weight, mine.key_value.weight])
@@ -31,7 +32,7 @@ def test_a_decoder_layer_equals_torch_s():
 
 def test_relative_attention_is_shaw_s_equation():
     torch.manual_seed(0)
-    attention, x = Attention(settings("relative", heads=1), True), torch.randn(20, 16)
+    attention, x = Attention(16, heads=1, relative=True), torch.randn(20, 16)
     keys, values = attention.key_value(x).chunk(2, dim=1)
     apart = [[max(-16, min(16, j - i)) + 16 for j in range(20)] for i in range(20)]
     scores = (attention.query(x)[:, None] * (keys + attention.distance(torch.tensor(apart)))).sum(2)
@@ -42,7 +43,7 @@ def test_relative_attention_is_shaw_s_equation():
 @each_kind
 def test_only_positions_tell_word_order_and_padding_tells_nothing(positions):
     torch.manual_seed(0)
-    model, start = Transformer(settings(positions), 6, 4), torch.zeros(1, 1).long()
+    model, start = network(6, 4, positions), torch.zeros(1, 1).long()
     plain, turned, padded = (model(torch.tensor([x]), start) for x in ([2, 3], [3, 2], [2, 3, 0]))
     torch.testing.assert_close(plain, padded)
     assert torch.allclose(plain, turned, atol=1e-5) == (positions == "none")
@@ -54,8 +55,8 @@ def test_decoding_with_kept_keys_equals_running_the_whole_model_at_each_step(pos
     assert run.train_accuracy[0, -1] > 0.3
     config, sizes = run.config, run.vocabulary.sizes
     source = run.vocabulary.pairs(small.train).source
-    fast = TransformerEngine(config, sizes, "cpu").decode(run.weights(), source)
-    plain = ModuleEngine(config, lambda: Transformer(config, *sizes), "cpu")
+    fast = run.engine().decode(run.weights(), source)
+    plain = ModuleEngine(config, lambda: network(*sizes, positions, units=32), "cpu")
     slow = plain.decode(run.weights(), source)
     assert len(set(np.count_nonzero(fast.actions, axis=1))) > 3  # so rows left at different steps
     assert (fast.actions == slow.actions).all()

@@ -8,8 +8,8 @@ import pytest
 
 from compgen_utils.errors import InputError
 from compgen_utils.even_odd import CHALLENGES, MODELS, train
-from compgen_utils.even_odd import study as numbers
-from compgen_utils.extrapolation import study as curves
+from compgen_utils.even_odd import experiments as numbers
+from compgen_utils.extrapolation import experiments as curves
 from compgen_utils.studies import even_odd, records
 from compgen_utils.studies.ledger import ledger
 from compgen_utils.studies.scan.results import Recorded

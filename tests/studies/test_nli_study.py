@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from compgen_utils.errors import InputError
-from compgen_utils.nli import training
+from compgen_utils.nli import classifier
 from compgen_utils.nli.config import MODELS, configure
 from compgen_utils.nli.corpora import load_corpus
 from compgen_utils.nli.measures import Answers
@@ -37,7 +37,7 @@ def copy(made, tmp_path):
 def test_it_records_what_training_alone_gives(made):
     folder, rows = made
     corpus = load_corpus("smoke")
-    answers = Answers.of(training.train(corpus, configure("smoke"), 1, device="cpu"), corpus.test)
+    answers = Answers.of(classifier.train(corpus, configure("smoke"), 1, device="cpu"), corpus.test)
     assert rows["dam/reversed"][1] == pytest.approx(answers.scores()["reversed"], abs=1e-6)
     averaged = answers.symmetrised().scores()["whole"]
     assert rows["dam-symmetrised/whole"][1] == pytest.approx(averaged, abs=1e-6)
@@ -52,7 +52,7 @@ def test_it_resumes_and_trains_only_what_has_no_weights(made, copy, monkeypatch)
         trained.append((config.model, seed))
         return real(corpus, config, seed, **options)
 
-    trained, real = [], training.train
+    trained, real = [], classifier.train
     monkeypatch.setattr("compgen_utils.nli.train", train)
     (copy / "results/nli/s-dam.json").unlink()
     (copy / "runs/nli/s-dam.seed-1.safetensors").unlink()

@@ -9,8 +9,7 @@ from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.style import colour_of
 from compgen_utils.errors import InputError
 from compgen_utils.even_odd import Trained, digits
-from compgen_utils.extrapolation.fits import Floats
-from compgen_utils.extrapolation.kernels import QUERIES, Kernel, far_share
+from compgen_utils.extrapolation.fits import QUERIES, Floats, Kernel, far_share
 
 # The page holds every answer and every weight, so these limit its size.
 _MOST_SEEDS, _MOST_DIGITS, _MOST_POINTS = 20, 6, 200

@@ -12,17 +12,28 @@ from torch import Tensor, nn
 from compgen_utils.compute.machine import CORE_RATE, GPU_RATE, HOST_SECONDS, one_thread, seeded
 from compgen_utils.errors import InputError
 from compgen_utils.seq2seq import randomness
-from compgen_utils.seq2seq.attention import scores
-from compgen_utils.seq2seq.attention.model import Masks, Seq2Seq
-from compgen_utils.seq2seq.attention.settings import AttentionSettings
-from compgen_utils.seq2seq.attention.weights import EMBEDDINGS, cell_inputs, initial_weights
+from compgen_utils.seq2seq.attention.model import (
+    Bahdanau,
+    Luong,
+    Masks,
+    Score,
+    Seq2Seq,
+    read_embeddings,
+    read_states,
+)
+from compgen_utils.seq2seq.attention.settings import (
+    EMBEDDINGS,
+    AttentionSettings,
+    cell_inputs,
+    initial_weights,
+)
 from compgen_utils.seq2seq.corpus import ABSENT, END, PAD, Decoded, Ids, Pairs, similar_lengths
 from compgen_utils.seq2seq.engines import ADAM_BETAS, ADAM_EPSILON, Floats, State, Variant, Weights
 
 Tensors = dict[str, Tensor]
 
 
-def _score(config: AttentionSettings, variant: Variant, seed: int) -> scores.Score | None:
+def _score(config: AttentionSettings, variant: Variant, seed: int) -> Score | None:
     if isinstance(variant.score, type):
         with seeded(int(randomness.init_stream(config, seed).integers(2**32))):
             return variant.score(config.units)  # type: ignore[no-any-return]
@@ -31,8 +42,8 @@ def _score(config: AttentionSettings, variant: Variant, seed: int) -> scores.Sco
     if variant.score is not None or config.score is None:
         return variant.score
     if config.score == "luong":
-        return scores.Luong(config.scaled)
-    return scores.Bahdanau(config.units, config.normed)
+        return Luong(config.scaled)
+    return Bahdanau(config.units, config.normed)
 
 
 def build(
@@ -41,7 +52,7 @@ def build(
     """The model with the weights that `seed` starts from. A reader's score keeps its own."""
     if variant and config.score is None:
         raise InputError("lstm has no attention, so it takes no score or values function")
-    values = scores.read_embeddings if config.pointer else scores.read_states
+    values = read_embeddings if config.pointer else read_states
     model = Seq2Seq(config, *sizes, _score(config, variant, seed), variant.values or values)
     sized = {
         name: tuple(value.shape)
@@ -74,6 +85,7 @@ def dropout_masks(
     scramble, masks = randomness.scramble, {}
 
     def count(length: int, axis: int) -> Tensor:
+        """0, 1, 2... along the axis that has `axis` others after it."""
         return torch.arange(length, device=keys.device).reshape(-1, *[1] * axis)
 
     for index, (cell, parts) in enumerate(cell_inputs(config).items()):
@@ -107,17 +119,17 @@ def group_size(config: AttentionSettings, sizes: tuple[int, int], pairs: Pairs, 
     return seeds_that_fit(config, sizes, pairs, torch.cuda.mem_get_info(torch.device(device))[0])
 
 
-def like_lengths(lengths: NDArray[np.intp], worth: float) -> list[NDArray[np.intp]]:
+def group_by_length(lengths: NDArray[np.intp], worth: float) -> list[NDArray[np.intp]]:
     """The seeds in groups, each of which is padded to its own longest batch.
 
-    The shorter seeds part from a group wherever that saves over `worth` steps of padding.
+    A group is split in two wherever that saves more than `worth` steps of padding.
     """
     order = np.argsort(-lengths, kind="stable")
     saved = (lengths[order[0]] - lengths[order]) * np.arange(len(order), 0, -1)
     if saved.max() <= worth:
         return [np.arange(len(lengths))]
     halves = np.split(order, [saved.argmax()])
-    return [half[group] for half in halves for group in like_lengths(lengths[half], worth)]
+    return [half[group] for half in halves for group in group_by_length(lengths[half], worth)]
 
 
 def _arrays(tensors: Tensors) -> Weights:
@@ -140,9 +152,8 @@ class TorchEngine:
     def _batch(self, pairs: Pairs) -> tuple[Tensor, Tensor]:
         """The pairs on the device, cut to their longest."""
         words, actions = (pairs.source != PAD).sum(-1).max(), (pairs.target != END).sum(-1).max()
-        return self._tensor(pairs.source[..., :words]), self._tensor(
-            pairs.target[..., : actions + 1]
-        )
+        source, target = pairs.source[..., :words], pairs.target[..., : actions + 1]
+        return self._tensor(source), self._tensor(target)
 
     def _stack(self, seeds: list[Weights]) -> Tensors:
         names = sorted(seeds[0])  # one order, so that the gradient's norm always rounds alike
@@ -175,10 +186,9 @@ class TorchEngine:
         weights = self._state[0]
         operations = 6 * rows.shape[1] * sum(x[0].numel() for x in weights.values())
         rate = CORE_RATE if self._device == "cpu" else GPU_RATE
-        lengths = np.count_nonzero(pairs.target[rows], axis=2).max(
-            1, where=rows != ABSENT, initial=0
-        )
-        groups = like_lengths(lengths, HOST_SECONDS * rate / operations)
+        actions = np.count_nonzero(pairs.target[rows], axis=2)  # (seeds, batch)
+        lengths = actions.max(axis=1, where=rows != ABSENT, initial=0)
+        groups = group_by_length(lengths, HOST_SECONDS * rate / operations)
         if len(groups) == 1:
             return self._losses(weights, pairs, rows, keys, step)
         order, sizes = self._tensor(np.concatenate(groups)), list(map(len, groups))
@@ -277,10 +287,10 @@ class TorchEngine:
         with self.reading(weights) as model:
             for rows in similar_lengths(source):
                 words = (source[rows] != PAD).sum(axis=1).max()
-                actions, certainty, maps = model.decode(self._tensor(source[rows, :words]))
+                actions, log_p, maps = model.decode(self._tensor(source[rows, :words]))
                 steps = ((actions != END).sum(dim=1) + 1).clamp(max=actions.shape[1])
                 out.actions[rows, : actions.shape[1]] = actions.cpu().numpy()
-                out.log_probability[rows] = certainty.sum(dim=1).cpu().numpy()
+                out.log_probability[rows] = log_p.sum(dim=1).cpu().numpy()
                 out.entropy[rows] = (-torch.xlogy(maps, maps).sum(dim=(1, 2)) / steps).cpu().numpy()
         return out
 

@@ -1,13 +1,92 @@
-"""Learning a grammar from the outside in: find the rule that most shrinks the data, and repeat."""
+"""A grammar as an ordered list of rules, and learning one from examples.
+
+A rule calls the whole list again on its parts. Induction works from the outside in: find the rule
+that most shrinks the data, and repeat on the parts that it leaves.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import combinations, islice, pairwise, product
+from typing import NamedTuple
 
 from compgen_utils.seq2seq.corpus import Tokens
-from compgen_utils.seq2seq.recursive.rules import Grammar, Rule, Symbols, match
 from compgen_utils.seq2seq.word_classes import find_lexicon
+
+Symbols = tuple[str | int, ...]  # words or actions, and variables numbered from 0
+MAX_WORDS = 200  # a longer command is not parsed, which bounds the depth and the time
+
+
+class Rule(NamedTuple):
+    """A phrase of this `pattern` is answered by this `template`. Numbers are variables.
+
+    >>> print(cg.seq2seq.Rule((0, "twice"), (0, 0)))
+    x1 twice → x1 x1
+    """
+
+    pattern: Symbols
+    template: Symbols
+
+    def __str__(self) -> str:
+        sides = ((x if isinstance(x, str) else f"x{x + 1}" for x in side) for side in self)
+        return " → ".join(map(" ".join, sides))
+
+
+def match(pattern: Symbols, words: Tokens, content: Collection[str]) -> tuple[Tokens, ...] | None:
+    """What each variable of `pattern` stands for in `words`.
+
+    That is the shortest phrase that fits and holds a `content` word.
+
+    >>> list(cg.seq2seq.match((0, "twice"), ("jump", "twice"), {"jump"}))
+    [('jump',)]
+    """
+    if not pattern:
+        return None if words else ()
+    head, rest = pattern[0], pattern[1:]
+    if isinstance(head, str):
+        return match(rest, words[1:], content) if words[:1] == (head,) else None
+    first = next((end for end, word in enumerate(words, 1) if word in content), len(words) + 1)
+    last = len(words) - len(rest)
+    for end in range(first if head + 1 in rest else max(first, last), last + 1):
+        if (others := match(rest, words[end:], content)) is not None:
+            return words[:end], *others
+    return None
+
+
+class Grammar(NamedTuple):
+    """Words that are answered on their own, and rules from the loosest to the tightest."""
+
+    lexicon: Mapping[str, Tokens]
+    rules: tuple[Rule, ...]
+
+    def answer(
+        self, words: Tokens, limit: int, known: dict[Tokens, Tokens | None] | None = None
+    ) -> Tokens | None:
+        """The first `limit` actions, or None if no rule fits. `known` remembers answers."""
+        known = {} if known is None else known
+        if words not in known:
+            known[words] = self._expand(words, limit, known)
+        return known[words]
+
+    def _expand(
+        self, words: Tokens, limit: int, known: dict[Tokens, Tokens | None]
+    ) -> Tokens | None:
+        if len(words) == 1 and words[0] in self.lexicon:
+            return self.lexicon[words[0]][:limit]
+        present = {*words, 0, 1}
+        for pattern, template in self.rules if len(words) <= MAX_WORDS else ():
+            if present.issuperset(pattern) and (parts := match(pattern, words, self.lexicon)):
+                said: list[str] = []
+                for symbol in template:
+                    if isinstance(symbol, str):
+                        said.append(symbol)
+                    elif (inner := self.answer(parts[symbol], limit, known)) is None:
+                        return None
+                    else:
+                        said += inner
+                return tuple(said[:limit])
+        return None
+
 
 Phrase = tuple[Tokens, Tokens]  # words, and the actions that they are believed to mean
 Readings = dict[Rule, tuple[Phrase, ...]]  # each rule that could have made a phrase, and of what
@@ -16,7 +95,7 @@ Readings = dict[Rule, tuple[Phrase, ...]]  # each rule that could have made a ph
 MAX_SYMBOLS, MAX_VARIABLES, MAX_RULES = 4, 2, 60
 LONGEST_STUDIED = (16, 100)  # words and actions
 _MAX_PIECES, _MAX_READINGS = 12, 500  # of a part, and of a phrase
-_MAX_WORK = 100_000  # readings weighed in one induction; SCAN takes about a quarter of this
+_MAX_WORK = 100_000  # readings scored in one induction; SCAN takes about a quarter of this
 _CONTRADICTION = 10  # what a phrase that a rule gets wrong costs, as a multiple of its size
 
 
@@ -33,6 +112,7 @@ def _size(phrases: Iterable[Phrase]) -> int:
 
 
 def _replaced(symbols: Symbols, piece: Symbols, variable: int) -> Symbols:
+    """`symbols` with each copy of `piece` replaced by `variable`."""
     out: list[str | int] = []
     at = 0
     while at < len(symbols):
@@ -42,8 +122,8 @@ def _replaced(symbols: Symbols, piece: Symbols, variable: int) -> Symbols:
     return tuple(out)
 
 
-class Learner:
-    """Induces grammars over one lexicon, and remembers how each phrase can be read."""
+class Inducer:
+    """Induces grammars over one lexicon, and caches the readings of each phrase."""
 
     def __init__(self, lexicon: Mapping[str, Tokens]) -> None:
         self.lexicon = lexicon
@@ -111,7 +191,7 @@ class Learner:
             }
         return self._readings[phrase]
 
-    def _peeled(self, phrases: Iterable[Phrase], rules: Sequence[Rule]) -> list[Phrase]:
+    def _unexplained(self, phrases: Iterable[Phrase], rules: Sequence[Rule]) -> list[Phrase]:
         """What is left to explain once the rules have taken the phrases apart."""
         left, seen, waiting = [], set(), list(phrases)
         while waiting:
@@ -126,7 +206,7 @@ class Learner:
         return left
 
     def _best(self, phrases: Sequence[Phrase]) -> Rule | None:
-        """The rule that leaves least to explain, after a price for each phrase it gets wrong."""
+        """The rule that leaves least to explain, with a penalty for each phrase it gets wrong."""
         explained: dict[Rule, list[Phrase]] = defaultdict(list)
         for phrase in phrases:
             for rule in self.readings(phrase):
@@ -152,14 +232,14 @@ class Learner:
         return best
 
     def induce(self, examples: Iterable[Phrase]) -> Grammar:
-        """Rules in the order that they are peeled off, so an earlier one binds more loosely."""
+        """Rules from the outermost to the innermost, so an earlier one binds more loosely."""
         rules: list[Rule] = []
-        phrases = self._peeled(filter(self.can_study, examples), rules)
+        phrases = self._unexplained(filter(self.can_study, examples), rules)
         work = 0
         while len(rules) < MAX_RULES and work < _MAX_WORK and (rule := self._best(phrases)):
             rules.append(rule)
             work += sum(len(self.readings(phrase)) for phrase in phrases)
-            phrases = self._peeled(phrases, rules)
+            phrases = self._unexplained(phrases, rules)
         return Grammar(self.lexicon, tuple(rules))
 
 
@@ -171,4 +251,4 @@ def readings(phrase: Phrase, lexicon: Mapping[str, Tokens]) -> Readings:
     >>> print(*cg.seq2seq.readings((("a", "twice"), ("A", "A")), {"a": ("A",)}))
     x1 twice → x1 x1
     """
-    return Learner(lexicon).readings(phrase)
+    return Inducer(lexicon).readings(phrase)

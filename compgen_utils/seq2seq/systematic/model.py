@@ -1,18 +1,55 @@
-"""`systematic`: a word's role decides where to look, and only its meaning decides what to say."""
+"""The network and engine of `systematic`.
 
-from typing import NamedTuple
+A word's role decides where to look, and only its meaning decides what to say.
+"""
 
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple, cast
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from compgen_utils.seq2seq.corpus import END, PAD
-from compgen_utils.seq2seq.module_engine import cross_entropy
-from compgen_utils.seq2seq.systematic.fertility import Fertility
-from compgen_utils.seq2seq.systematic.settings import SystematicSettings
+from compgen_utils.seq2seq.corpus import END, PAD, Decoded, Ids, Vocabulary, similar_lengths
+from compgen_utils.seq2seq.engines import FIXED, Floats, Weights
+from compgen_utils.seq2seq.family import Examples, classes_of
+from compgen_utils.seq2seq.module_engine import ModuleEngine, cross_entropy
+from compgen_utils.seq2seq.settings import GradientSettings
+from compgen_utils.seq2seq.word_classes import estimate_lexicon, find_lexicon
 
 ROLE_WIDTH = 16
 _MEANING_GAIN = 5  # a table of logits has further to go than a weight, at the same learning rate
 _FLOOR = 1e-9  # keeps an impossible action's logarithm finite
+_REACH, _HIDDEN = 3, 32  # of `Fertility`: neighbours on each side, and units
+
+
+class Fertility(nn.Module):
+    """A training loss that tells two copies of one word apart.
+
+    If `left` is in a command twice, the answer cannot show which copy made which turn, so attention
+    may learn to look at the wrong one. How many actions a word makes, its fertility, is learned
+    from the roles around it wherever it occurs once, and is the target for each repeated copy.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        window = nn.Conv1d(width, _HIDDEN, 2 * _REACH + 1, padding=_REACH)
+        self.predict = nn.Sequential(window, nn.ReLU(), nn.Conv1d(_HIDDEN, 1, 1))  # its logarithm
+
+    def forward(self, source: Tensor, roles: Tensor, made: Tensor) -> Tensor:
+        """The loss of an example. `made` (batch, source) counts the actions credited to a word."""
+        present = source != PAD
+        expected = self.predict((roles.detach() * present[:, :, None]).transpose(1, 2))[:, 0]
+        copies = source[:, :, None] == source[:, None, :]  # (batch, source, source)
+        once = copies.sum(dim=-1) == 1
+        # A word that occurs once trains the prediction, which trains attention to a repeated word.
+        prediction_loss = (expected - made.detach().clamp(min=0.5).log()).square()
+        among_copies = torch.where(copies, expected.detach()[:, None], -torch.inf)
+        share = among_copies.softmax(dim=-1).diagonal(dim1=1, dim2=2)
+        due = share * (copies * made.detach()[:, None]).sum(dim=-1)
+        attention_loss = nn.functional.smooth_l1_loss(made, due, reduction="none")
+        return (torch.where(once, prediction_loss, attention_loss) * present).sum() / len(source)
 
 
 class Read(NamedTuple):
@@ -39,18 +76,26 @@ def _at(table: Tensor, columns: Tensor) -> Tensor:
 
 
 class TwoStreams(nn.Module):
-    """After Li et al. (2019). The recurrent layers see roles alone.
+    """After Li et al. (2019). The recurrent layers see only the roles.
 
-    Three buffers hold what was found in the training data; see `engine.found_in`.
+    Three buffers hold what was found in the training data; see `find_buffers`.
     """
 
     role_of: Tensor  # (words,): the members of a class share one role
     may_mean: Tensor  # (words, actions): a member means its own action, and no other word does
     unclaimed: Tensor  # (actions,): END and the actions that no word stands for
 
-    def __init__(self, config: SystematicSettings, words: int, actions: int) -> None:
+    def __init__(
+        self,
+        words: int,
+        actions: int,
+        units: int,
+        noise: float = 0.0,
+        role_cost: float = 0.0,
+        fertility: bool = False,
+    ) -> None:
         super().__init__()
-        units, self.noise, self.role_cost = config.units, config.noise, config.role_cost
+        self.noise, self.role_cost = noise, role_cost
         self.register_buffer("role_of", torch.arange(words))
         self.register_buffer("may_mean", torch.ones(words, actions, dtype=torch.bool))
         self.register_buffer("unclaimed", torch.arange(actions) == END)
@@ -62,7 +107,7 @@ class TwoStreams(nn.Module):
         # These two make the decoder's input. Stored runs know them by these names.
         self.heard, self.heard_own = nn.Linear(ROLE_WIDTH, units), nn.Embedding(actions, units)
         self.decoder, self.own = _lstm(units, units), nn.Linear(units, actions)
-        self.fertility = Fertility(ROLE_WIDTH) if config.fertility else None
+        self.fertility = Fertility(ROLE_WIDTH) if fertility else None
 
     def read(self, source: Tensor) -> Read:
         source = nn.functional.pad(source, (0, 1), value=PAD)
@@ -117,3 +162,82 @@ class TwoStreams(nn.Module):
             made = (credit / (credit.sum(dim=-1, keepdim=True) + _FLOOR)).sum(dim=1)
             loss = loss + self.fertility(source, read.roles[:, :-1], made[:, :-1])
         return loss
+
+
+def find_buffers(train: Examples, symmetry: bool, method: str = "exact") -> Weights:
+    """The buffers of `TwoStreams`, from the training examples."""
+    vocabulary = Vocabulary.of(train)
+    words, actions = vocabulary.sizes
+    role_of, may_mean = np.arange(words), np.ones((words, actions), bool)
+    lexicon = find_lexicon(set(train)) if method == "exact" else estimate_lexicon(train)
+    claimed, meanings = set(lexicon.values()), []
+    unclaimed = np.array([True, *(action not in claimed for action in vocabulary.actions)])
+    for members in classes_of(train, method) if symmetry else ():
+        pairs = vocabulary.pairs([((word,), (action,)) for word, action in members.items()])
+        word, action = pairs.source[:, 0], pairs.target[:, 0]
+        role_of[word] = word[0]
+        may_mean[word], may_mean[:, action] = False, False
+        meanings.append((word, action))
+    for word, action in meanings:  # only now, since two classes may share an action
+        may_mean[word, action] = True
+    buffers = {"role_of": role_of, "may_mean": may_mean, "unclaimed": unclaimed}
+    return {FIXED + name: cast(Floats, value) for name, value in buffers.items()}
+
+
+class StreamsEngine(ModuleEngine):
+    """`buffers` is called only to start a seed, since stored weights include the buffers."""
+
+    def __init__(
+        self,
+        config: GradientSettings,
+        build: Callable[[], TwoStreams],
+        device: str,
+        buffers: Callable[[], Weights],
+    ) -> None:
+        super().__init__(config, build, device)
+        self._buffers = cache(buffers)
+
+    def initial(self, seed: int) -> Weights:
+        return super().initial(seed) | self._buffers()
+
+    def _loss(self, module: nn.Module, source: Tensor, target: Tensor) -> Tensor:
+        if module.training:
+            return cast(TwoStreams, module).training_loss(source, target)
+        return super()._loss(module, source, target)
+
+    def _greedy(self, module: nn.Module, source: Ids) -> Iterator[tuple[Tensor, ...]]:
+        """At each step: the unfinished rows, their actions, log-probabilities and attention."""
+        model, words = cast(TwoStreams, module), self._source(source)
+        read, state = model.read(words), None
+        rows, action = torch.arange(len(words)), torch.full_like(words[:, 0], END)
+        for _ in range(self._config.max_actions):
+            scores, attention, state = model.write(read, action[:, None], state)
+            log_p, action = scores[:, 0].max(dim=-1)
+            yield rows, action.cpu(), log_p.cpu(), attention[:, 0].cpu()
+            if not (going := action != END).all():
+                if not going.any():
+                    return
+                rows, action = rows[going.cpu()], action[going]
+                read = Read(*(part[going] for part in read))
+                state = state[0][:, going], state[1][:, going]
+
+    def decode(self, weights: Weights, source: Ids) -> Decoded:
+        out, steps = Decoded.blank(len(source), self._config.max_actions), np.zeros(len(source))
+        with self.reading(weights) as module:
+            for group in similar_lengths(source):
+                for step, found in enumerate(self._greedy(module, source[group])):
+                    going, action, log_p, attention = found
+                    rows = group[going.numpy()]
+                    out.actions[rows, step] = action.numpy()
+                    out.log_probability[rows] += log_p.numpy()
+                    out.entropy[rows] -= torch.xlogy(attention, attention).sum(dim=1).numpy()
+                    steps[rows] += 1
+        return out._replace(entropy=(out.entropy / steps).astype(np.float32))
+
+    def attention(self, weights: Weights, source: Ids) -> Floats:
+        """(steps, words) for one command.
+
+        A row may sum to less than 1, because the weight on the end mark is left out.
+        """
+        with self.reading(weights) as module:
+            return torch.cat([found[-1] for found in self._greedy(module, source)])[:, :-1].numpy()

@@ -1,4 +1,4 @@
-"""The network, with a layer norm before each block, and decoding that keeps earlier steps' keys.
+"""The network, with a layer norm before each block, and decoding with a key-value cache.
 
 Absolute positions are sinusoids added to the embeddings. Relative ones are Shaw et al.'s (2018):
 self-attention adds a learned vector for each distance to the key.
@@ -13,31 +13,28 @@ from torch import Tensor, nn
 
 from compgen_utils.seq2seq.corpus import PAD
 from compgen_utils.seq2seq.module_engine import ModuleEngine, Stepper
-from compgen_utils.seq2seq.transformer.settings import TransformerSettings
 
 MAX_DISTANCE = 16  # positions further apart than this look alike
 
 
 class Attention(nn.Module):
-    def __init__(self, config: TransformerSettings, relative: bool) -> None:
+    def __init__(self, units: int, heads: int, relative: bool) -> None:
         super().__init__()
-        units, self.heads = config.units, config.heads
+        self.heads = heads
         self.query, self.out = nn.Linear(units, units), nn.Linear(units, units)
         self.key_value = nn.Linear(units, 2 * units)
-        self.distance = (
-            nn.Embedding(2 * MAX_DISTANCE + 1, units // self.heads) if relative else None
-        )
+        self.distance = nn.Embedding(2 * MAX_DISTANCE + 1, units // heads) if relative else None
 
     def memory(self, x: Tensor) -> Tensor:
         """Keys and values, as (batch, 2, heads, length, units of a head)."""
         both: Tensor = self.key_value(x).unflatten(-1, (2, self.heads, -1))
         return both.permute(0, 2, 3, 1, 4)
 
-    def forward(self, x: Tensor, memory: Tensor, hidden: Tensor | None) -> Tensor:
-        """`x` is at the last positions of `memory`, and may not see those that are `hidden`."""
+    def forward(self, x: Tensor, memory: Tensor, masked: Tensor | None) -> Tensor:
+        """`x` is at the last positions of `memory`, and may not see those that are `masked`."""
         query = self.query(x).unflatten(-1, (self.heads, -1)).transpose(1, 2)
         # Added to the scores, which are (batch, heads, queries, keys).
-        bias = None if hidden is None else torch.where(hidden, -torch.inf, 0.0)
+        bias = None if masked is None else torch.where(masked, -torch.inf, 0.0)
         if self.distance is not None:
             places = torch.arange(memory.shape[3], device=x.device)
             apart = (places - places[-x.shape[1] :, None]).clamp(-MAX_DISTANCE, MAX_DISTANCE)
@@ -50,27 +47,28 @@ class Attention(nn.Module):
 
 
 class Layer(nn.Module):
-    def __init__(self, config: TransformerSettings, decoder: bool) -> None:
+    def __init__(
+        self, units: int, heads: int, relative: bool, dropout: float, decoder: bool
+    ) -> None:
         super().__init__()
-        units = config.units
-        self.own = Attention(config, config.positions == "relative")
-        self.cross = Attention(config, False) if decoder else None
+        self.own = Attention(units, heads, relative)
+        self.cross = Attention(units, heads, relative=False) if decoder else None
         self.feed = nn.Sequential(
             nn.Linear(units, 2 * units), nn.ReLU(), nn.Linear(2 * units, units)
         )
-        self.norms = nn.ModuleList(nn.LayerNorm(units) for _ in range(2 + decoder))
-        self.drop = nn.Dropout(config.dropout)
+        self.norms = nn.ModuleList(nn.LayerNorm(units) for _ in range(3 if decoder else 2))
+        self.drop = nn.Dropout(dropout)
 
     def forward(
         self,
         x: Tensor,
-        hidden: Tensor | None,
+        masked: Tensor | None,
         command: tuple[Tensor, Tensor] | None = None,
         with_past: Callable[[Tensor], Tensor] = lambda memory: memory,
     ) -> Tensor:
         """A decoder's layer also gets its memory of the `command`, and which of it is padding."""
         normed = self.norms[0](x)
-        x = x + self.drop(self.own(normed, with_past(self.own.memory(normed)), hidden))
+        x = x + self.drop(self.own(normed, with_past(self.own.memory(normed)), masked))
         if self.cross and command:
             x = x + self.drop(self.cross(self.norms[1](x), *command))
         out: Tensor = x + self.drop(self.feed(self.norms[-1](x)))
@@ -78,16 +76,27 @@ class Layer(nn.Module):
 
 
 class Transformer(nn.Module):
-    def __init__(self, config: TransformerSettings, words: int, actions: int) -> None:
+    def __init__(
+        self,
+        words: int,
+        actions: int,
+        *,
+        units: int,
+        layers: int,
+        heads: int,
+        positions: str,
+        dropout: float,
+    ) -> None:
         super().__init__()
-        units, self.absolute = config.units, config.positions == "absolute"
+        self.absolute = positions == "absolute"
+        layer = partial(Layer, units, heads, positions == "relative", dropout)
         self.words, self.actions = nn.Embedding(words, units), nn.Embedding(actions, units)
-        self.encoder = nn.ModuleList(Layer(config, False) for _ in range(config.layers))
-        self.decoder = nn.ModuleList(Layer(config, True) for _ in range(config.layers))
+        self.encoder = nn.ModuleList(layer(decoder=False) for _ in range(layers))
+        self.decoder = nn.ModuleList(layer(decoder=True) for _ in range(layers))
         self.encoded = nn.LayerNorm(units)
         self.output = nn.Sequential(nn.LayerNorm(units), nn.Linear(units, actions))
 
-    def placed(self, x: Tensor, first: int = 0) -> Tensor:
+    def with_positions(self, x: Tensor, first: int = 0) -> Tensor:
         if not self.absolute:
             return x
         places, unit = (torch.arange(size, device=x.device) for size in x.shape[1:])
@@ -96,14 +105,14 @@ class Transformer(nn.Module):
 
     def encode(self, source: Tensor) -> tuple[list[Tensor], Tensor]:
         """Each decoder layer's memory of the command, and where that is padding."""
-        x, padding = self.placed(self.words(source)), (source == PAD)[:, None, None]
+        x, padding = self.with_positions(self.words(source)), (source == PAD)[:, None, None]
         for layer in self.encoder:
             x = layer(x, padding)
         x = self.encoded(x)
         return [cast(Attention, layer.cross).memory(x) for layer in self.decoder], padding
 
     def forward(self, source: Tensor, previous: Tensor) -> Tensor:
-        (memories, padding), x = self.encode(source), self.placed(self.actions(previous))
+        (memories, padding), x = self.encode(source), self.with_positions(self.actions(previous))
         later = torch.ones(x.shape[1], x.shape[1], dtype=torch.bool, device=x.device).triu(1)
         for layer, memory in zip(self.decoder, memories, strict=True):
             x = layer(x, later, (memory, padding))
@@ -111,8 +120,8 @@ class Transformer(nn.Module):
         return logits
 
 
-class _Remembering(Stepper):
-    """Runs only the newest position at each step. Finished rows leave in groups, to save copies."""
+class _CachedStepper(Stepper):
+    """Runs only the newest position at each step. Finished rows are dropped in groups."""
 
     def __init__(self, model: Transformer, source: Tensor, limit: int) -> None:
         self._model, self._step = model, 0
@@ -128,7 +137,7 @@ class _Remembering(Stepper):
     def logits(self, action: Tensor) -> Tensor:
         model, every = self._model, action.new_zeros(len(self._padding), 1)
         every[self._going, 0] = action
-        x = model.placed(model.actions(every), self._step)
+        x = model.with_positions(model.actions(every), self._step)
         for layer, memory, past in zip(model.decoder, self._commands, self._past, strict=True):
             x = layer(x, None, (memory, self._padding), partial(self._with_past, past))
         self._step += 1
@@ -147,8 +156,5 @@ class _Remembering(Stepper):
 
 
 class TransformerEngine(ModuleEngine):
-    def __init__(self, config: TransformerSettings, sizes: tuple[int, int], device: str) -> None:
-        super().__init__(config, partial(Transformer, config, *sizes), device)
-
     def _stepper(self, module: nn.Module, source: Tensor) -> Stepper:
-        return _Remembering(cast(Transformer, module), source, self._config.max_actions)
+        return _CachedStepper(cast(Transformer, module), source, self._config.max_actions)

@@ -1,4 +1,4 @@
-"""`compgen bench scan` and `bench gpu`: our engines beside their peers, in one run."""
+"""`compgen bench scan` and `bench gpu`: our engines beside plain PyTorch, in one run."""
 
 import sys
 import time
@@ -12,6 +12,8 @@ import numpy as np
 import torch
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from compgen_utils.compute.machine import hardware, one_thread, resolve, versions
 from compgen_utils.data.splits import load_split
@@ -21,10 +23,90 @@ from compgen_utils.seq2seq.backends import Backend
 from compgen_utils.seq2seq.corpus import END, PAD, Ids, Pairs, Vocabulary, batches, matches
 from compgen_utils.seq2seq.engines import State, Weights
 from compgen_utils.seq2seq.families import configure
-from compgen_utils.studies.benchmarks.peer import Peer
 
 MODEL, SPLIT = "ptr-luong", "addprim_jump"
 _STACK, _COMMANDS, _DECODING_BATCH, _BUCKETS = 8, 2048, 256, 5
+Memory = tuple[Tensor, Tensor, Tensor]  # keys, values, and where the padding is
+
+
+class Peer(nn.Module):
+    """The Luong models as a good tutorial would write them, from `torch.nn` parts.
+
+    The tests also use it as an independent check on `Seq2Seq`.
+    """
+
+    def __init__(self, config: AttentionSettings, weights: Weights) -> None:
+        super().__init__()
+        self.config, units = config, config.units
+        given = {name: torch.tensor(value) for name, value in weights.items()}
+        self.words = nn.Embedding.from_pretrained(given["source_embedding"], freeze=False)
+        self.actions = nn.Embedding.from_pretrained(given["target_embedding"], freeze=False)
+        self.dropout = nn.Dropout(config.dropout)
+        self.gain = nn.Parameter(given["score.gain"])
+        self.key, self.combine, self.output = (
+            nn.Parameter(given[name]) for name in ("key", "combine", "output")
+        )
+        with torch.random.fork_rng(devices=[]):
+            self.encoder = nn.LSTM(units, units, batch_first=True, bidirectional=True)
+            widths = [2 * units] + [units] * (config.layers - 1)
+            self.cells = nn.ModuleList(nn.LSTMCell(width, units) for width in widths)
+        twins: list[tuple[str, nn.Module, str]] = [
+            ("encoder.0", self.encoder, "_l0"),
+            ("encoder.1", self.encoder, "_l0_reverse"),
+            *((f"decoder.{layer}", cell, "") for layer, cell in enumerate(self.cells)),
+        ]
+        for name, module, suffix in twins:
+            weight, bias = given[f"{name}.weight"].T, given[f"{name}.bias"]
+            parts = {"weight_ih": weight[:, :-units], "weight_hh": weight[:, -units:]}
+            parts |= {"bias_ih": bias, "bias_hh": torch.zeros_like(bias)}
+            module.load_state_dict({key + suffix: x for key, x in parts.items()}, strict=False)
+
+    def encode(self, source: Tensor) -> tuple[Memory, list[Tensor]]:
+        embedded, lengths = self.words(source), (source != PAD).sum(dim=1)
+        packed = pack_padded_sequence(self.dropout(embedded), lengths, True, enforce_sorted=False)
+        states, _ = pad_packed_sequence(self.encoder(packed)[0], True, total_length=source.shape[1])
+        memory = (states @ self.key, embedded if self.config.pointer else states, source == PAD)
+        state = [
+            embedded.new_zeros(len(source), self.config.units)
+            for _ in range(1 + 2 * len(self.cells))
+        ]
+        return memory, state
+
+    def step(self, embedded: Tensor, state: list[Tensor], memory: Memory) -> list[Tensor]:
+        """`state` is the attention vector, then each layer's hidden state and memory."""
+        (keys, values, padding), x, new = memory, torch.cat([embedded, state[0]], dim=1), []
+        for layer, cell in enumerate(self.cells):
+            x, kept = cell(self.dropout(x), (state[2 * layer + 1], state[2 * layer + 2]))
+            new += [x, kept]
+        scores = self.gain * torch.bmm(keys, x[:, :, None])[:, :, 0]
+        weights = scores.masked_fill(padding, -torch.inf).softmax(dim=1)
+        context = torch.bmm(weights[:, None, :], values)[:, 0]
+        return [torch.cat([x, context], dim=1) @ self.combine, *new]
+
+    def forward(self, source: Tensor, target: Tensor) -> Tensor:
+        (memory, state), outputs = self.encode(source), []
+        # END rolls to the front. With time first, a step's strides do not depend on the length,
+        # so torch.compile needs no graph for each.
+        for embedded in self.actions(target.roll(1, dims=1).T.contiguous()):
+            state = self.step(embedded, state, memory)
+            outputs.append(state[0])
+        logits = torch.stack(outputs, dim=1) @ self.output
+        labels = target.masked_fill((target == END).cumsum(dim=1) > 1, -100)
+        loss = nn.functional.cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="sum")
+        return loss / len(source)
+
+    @torch.no_grad()
+    def decode(self, source: Tensor) -> Tensor:
+        memory, state = self.encode(source)
+        answers: list[Tensor] = []
+        action = torch.full_like(source[:, 0], END)
+        done = torch.zeros(len(source), dtype=torch.bool)
+        while not done.all() and len(answers) < self.config.max_actions:
+            state = self.step(self.actions(action), state, memory)
+            action = (state[0] @ self.output).argmax(dim=1).masked_fill(done, END)
+            answers.append(action)
+            done = action == END
+        return torch.stack(answers, dim=1)
 
 
 class _Work(NamedTuple):
@@ -54,7 +136,7 @@ def _ours(
     # Each stacked seed meets the batches in another order, as in a sweep.
     rows = np.stack([np.roll(work.rows, seed, axis=0) for seed in range(seeds)])
     return _Contender(
-        f"{engine} engine" + f", {seeds} seeds stacked" * (seeds > 1),
+        f"{engine} engine" if seeds == 1 else f"{engine} engine, {seeds} seeds stacked",
         False,
         seeds,
         lambda: started.train(work.train, rows, 0),
@@ -111,19 +193,14 @@ def product_rate(size: int = 768) -> float:
 
 
 def operations(weights: Weights, batch: Pairs) -> int:
-    """Those of a training step's matrix products: two a weight, forwards and twice backwards."""
+    """The arithmetic of a training step: 2 for each use of a weight forwards, and 4 backwards."""
     words = np.count_nonzero(batch.source != PAD)
     steps = np.count_nonzero(batch.target != END) + batch.target[..., 0].size
     matrices = {
         name: w.size for name, w in weights.items() if w.ndim == 2 and "embedding" not in name
     }
-    return int(
-        6
-        * sum(
-            size * (words if name.startswith(("encoder", "key")) else steps)
-            for name, size in matrices.items()
-        )
-    )
+    uses = {name: words if name.startswith(("encoder", "key")) else steps for name in matrices}
+    return int(6 * sum(size * uses[name] for name, size in matrices.items()))
 
 
 def _prepare(preset: str, steps: int, trained: bool = True, **changes: Any) -> _Work:
@@ -144,32 +221,32 @@ def _prepare(preset: str, steps: int, trained: bool = True, **changes: Any) -> _
 
 def _measure(preset: str, steps: int, rounds: int, compiled: bool) -> list[dict[str, Any]]:
     work = _prepare(preset, steps)
-    entrants = [_ours(work, "fused", 1), _peer(work, False), _ours(work, "torch", 1)]
-    entrants.append(_ours(work, "torch", _STACK))
+    contenders = [_ours(work, "fused", 1), _peer(work, False), _ours(work, "torch", 1)]
+    contenders.append(_ours(work, "torch", _STACK))
     if compiled:
         try:
             torch.compiler.reset()
-            entrant = _peer(work, True)
-            entrant.train()
-            entrants.insert(2, entrant)
+            contender = _peer(work, True)
+            contender.train()
+            contenders.insert(2, contender)
         except Exception as error:  # it needs a C++ compiler, and fails in many ways without
             print(f"torch.compile is left out: {str(error).splitlines()[0]}", file=sys.stderr)
-    answers = [entrant.decode() for entrant in entrants]
+    answers = [contender.decode() for contender in contenders]
     # Taking turns gives each the same share of a noisy machine; the best round counts.
-    times = [[(_seconds(e.train), _seconds(e.decode)) for e in entrants] for _ in range(rounds)]
+    times = [[(_seconds(x.train), _seconds(x.decode)) for x in contenders] for _ in range(rounds)]
     work_done = operations(work.weights, work.train.take(work.rows))
     return [
         {
             "preset": preset,
-            "name": entrant.name,
-            "peer": entrant.peer,
-            "seed_steps_per_second": entrant.seeds * steps / training,
+            "name": contender.name,
+            "peer": contender.peer,
+            "seed_steps_per_second": contender.seeds * steps / training,
             "commands_per_second": len(work.commands) / decoding,
-            "gflops": entrant.seeds * work_done / training / 1e9,
+            "gflops": contender.seeds * work_done / training / 1e9,
             "same_answers": float(matches(given, answers[1]).mean()),
         }
-        for entrant, given, (training, decoding) in zip(
-            entrants, answers, np.min(times, axis=0).tolist(), strict=True
+        for contender, given, (training, decoding) in zip(
+            contenders, answers, np.min(times, axis=0).tolist(), strict=True
         )
     ]
 
@@ -178,10 +255,12 @@ def _measure_wide(units: int, rounds: int, threads: int) -> dict[str, Any]:
     """Training alone, from the initial weights: to train them first would take hours."""
     steps = max(2, 3000 // units)
     work = _prepare("paper" if units == PAPER_UNITS else "book", steps, False, units=units)
-    entrants = [_ours(work, "fused", 1, threads=threads), _peer(work, False)]
+    contenders = [_ours(work, "fused", 1, threads=threads), _peer(work, False)]
     torch.set_num_threads(threads)
     with threadpool_limits(threads):
-        ours, peer = np.min([[_seconds(e.train) for e in entrants] for _ in range(rounds)], axis=0)
+        ours, peer = np.min(
+            [[_seconds(x.train) for x in contenders] for _ in range(rounds)], axis=0
+        )
     torch.set_num_threads(1)
     return {
         "units": units,
@@ -209,12 +288,12 @@ def on_device(
             else group_size(work.config, work.sizes, work.train, device)
         )
         for engine, asked in [("fused", 1), *(("torch", count) for count in seeds)]:
-            entrant = _ours(work, engine, min(asked, fit), device if engine == "torch" else "cpu")
-            seconds = min(_seconds(entrant.train) for _ in range(2))  # the first warms it up
-            rate = entrant.seeds * steps / seconds
-            row = {"preset": preset, "engine": engine, "seeds": asked, "stacked": entrant.seeds}
+            contender = _ours(work, engine, min(asked, fit), device if engine == "torch" else "cpu")
+            seconds = min(_seconds(contender.train) for _ in range(2))  # the first warms it up
+            rate = contender.seeds * steps / seconds
+            row = {"preset": preset, "engine": engine, "seeds": asked, "stacked": contender.seeds}
             rows.append(row | {"seed_steps_per_second": rate})
-            del entrant  # its weights fill the device
+            del contender  # its weights fill the device
     return {
         "rows": rows,
         "device": hardware(device),

@@ -11,8 +11,7 @@ from compgen_utils.seq2seq.attention.fused import network
 from compgen_utils.seq2seq.attention.fused.layers import NO_DROPOUT
 from compgen_utils.seq2seq.attention.fused.layout import Layout, Workspace
 from compgen_utils.seq2seq.attention.fused.thread_pool import ThreadPool
-from compgen_utils.seq2seq.attention.settings import AttentionSettings
-from compgen_utils.seq2seq.attention.weights import initial_weights, shapes
+from compgen_utils.seq2seq.attention.settings import AttentionSettings, initial_weights, shapes
 from compgen_utils.seq2seq.corpus import ABSENT, PAD, Decoded, Ids, Pairs, matches, similar_lengths
 from compgen_utils.seq2seq.engines import Floats, State, Weights
 from compgen_utils.seq2seq.randomness import dropout_key, step_key

@@ -13,8 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compgen_utils.compute.simd import zeros
-from compgen_utils.seq2seq.attention.settings import AttentionSettings
-from compgen_utils.seq2seq.attention.weights import EMBEDDINGS, cell_inputs, shapes
+from compgen_utils.seq2seq.attention.settings import (
+    EMBEDDINGS,
+    AttentionSettings,
+    cell_inputs,
+    shapes,
+)
 from compgen_utils.seq2seq.engines import Floats, Weights
 from compgen_utils.seq2seq.randomness import drop_below
 

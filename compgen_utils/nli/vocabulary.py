@@ -1,5 +1,6 @@
-"""From words to numbers, and from pairs to padded batches of like length."""
+"""From words to numbers, to padded batches, and to the embeddings that training starts from."""
 
+import math
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,13 +10,16 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn.functional import normalize
 
+from compgen_utils.errors import InputError
 from compgen_utils.nli.config import Config
 from compgen_utils.nli.pairs import Corpus, Pair, tokenise
 
 PAD, NULL = 0, 1  # NULL starts every sentence: a place to attend when no word fits
 Rows = NDArray[np.int64]
 _POOL = 100  # batches that are sorted by length together
+_STEM = 4  # letters
 
 
 class Vocabulary:
@@ -75,7 +79,7 @@ class Encoded:
         return torch.from_numpy(np.where(places < lengths, numbers, PAD))
 
     def buckets(self, size: int, rng: np.random.Generator | None = None) -> list[Rows]:
-        """Every row once, in batches of like length. With `rng`, drawn afresh and shuffled."""
+        """Every row once, in batches of similar length. With `rng`, drawn afresh and shuffled."""
         count = len(self.lengths)
         order = rng.permutation(count) if rng else np.arange(count)
         batches = []
@@ -83,7 +87,41 @@ class Encoded:
             pool = order[start : start + _POOL * size]
             premise, hypothesis = self.lengths[pool].T
             band = premise // 3
-            # Hypotheses lengthen and shorten by turns, so a batch across two bands is tight too.
+            # Alternate bands sort hypotheses up and down, so a batch across two has little padding.
             pool = pool[np.lexsort((np.where(band % 2, -hypothesis, hypothesis), band))]
             batches += np.split(pool, range(size, len(pool), size))
         return [batches[place] for place in rng.permutation(len(batches))] if rng else batches
+
+
+def initial_embeddings(corpus: Corpus, vocabulary: Vocabulary, config: Config) -> Tensor:
+    """(words, embedding): random vectors, with pretrained ones in place of the first dimensions.
+
+    With `config.stems`, words that begin alike start alike: "walks" and "walking" share their
+    random part, and "skateboard", if it has no pretrained vector, borrows that of "skate".
+    """
+    table = torch.randn(len(vocabulary), config.embedding)
+    if config.stems:
+        first_with_stem: dict[str, int] = {}
+        rows = [
+            first_with_stem.setdefault(word[:_STEM], row)
+            for word, row in vocabulary.numbers.items()
+        ]
+        table[list(vocabulary.numbers.values())] = table[rows]
+    if corpus.vectors:
+        given = torch.from_numpy(np.stack(list(corpus.vectors.values()))).float()
+        width = given.shape[1]
+        if width > config.embedding:
+            raise InputError(
+                f"the word vectors have {width} dimensions, and embedding is {config.embedding}; "
+                f"set it to {width} or more"
+            )
+        if config.embedding_rate:  # a shared mean would make every word attend to every other
+            given -= given.mean(0)
+        given = math.sqrt(width) * normalize(given)
+        places = {word: place for place, word in enumerate(corpus.vectors)}
+        for word, row in vocabulary.numbers.items():
+            shorter = range(len(word) - 1, _STEM - 1, -1) if config.stems else ()
+            forms = (word[:end] for end in (len(word), *shorter))
+            if form := next((form for form in forms if form in places), None):
+                table[row, :width] = given[places[form]]
+    return config.embedding_norm * normalize(table)

@@ -1,11 +1,15 @@
-"""Reading sentence pairs: SNLI's JSONL and TSV, or a table of your own."""
+"""Reading sentence pairs, from SNLI's files or a table of your own, and GloVe's word vectors."""
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from compgen_utils.data import tables
 from compgen_utils.data.files import stream_lines
@@ -149,3 +153,39 @@ def _last_label(
     under_a_rater = "label" in names[len(cells) - 1].lower()
     fewer_raters = before and len(names) - len(cells) > 1
     return cells[-1] if last and (fewer_raters or not under_a_rater) else ""
+
+
+def read_vectors(
+    path: str | Path, words: Container[str], member: str | None = None, lines: int | None = None
+) -> dict[str, NDArray[np.float32]]:
+    """The vectors of `words`, which are in lower case, from the first `lines` lines or from all.
+
+    A word takes its lower-case form's vector, or failing that its first form's.
+    """
+    name = f"{path}/{member}" if member else path
+    found, exact, width = dict[str, NDArray[np.float32]](), set[str](), 0
+    with closing(stream_lines(path, member)) as text:
+        for number, line in enumerate(islice(text, lines), start=1):
+            if not width:
+                fields = line.split()
+                if len(fields) == 2 and all(field.isdigit() for field in fields):
+                    continue  # word2vec's header: the number of words and of dimensions
+                width = max(len(fields) - 1, 0)
+            first = line.split(maxsplit=1)[0].lower() if line.strip() else ""
+            if not width or first not in words or first in exact:
+                continue
+            word, *values = line.strip().rsplit(maxsplit=width)  # a few tokens hold spaces
+            if word.lower() != first or (first in found and word != first):
+                continue
+            try:
+                vector = np.array(values, np.float32)
+            except ValueError:
+                vector = np.empty(0, np.float32)
+            if len(vector) != width or not np.isfinite(vector).all():
+                raise InputError(f"{name}, line {number}: expected a word and {width} numbers")
+            found[first] = vector
+            if word == first:
+                exact.add(first)
+    if not found:
+        raise InputError(f"{name}: no line has a vector for any of the words")
+    return found

@@ -4,21 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from compgen_utils.even_odd.models import MODELS, Model
+from compgen_utils.even_odd.models import MODELS, RATE, Floats, Model, train
 from compgen_utils.even_odd.tasks import CHALLENGES, MAX_WIDTH, sample
-from compgen_utils.even_odd.training import RATE, Floats, train
 
-# A mild and a strong dose of each, so that a failure cannot be blamed on one setting.
-_DOSES = {"L2": (0.001, 0.1), "dropout": (0.1, 0.5), "SAM": (0.05, 0.5)}
+# A mild and a strong setting of each, so that a failure cannot be blamed on one setting.
+_STRENGTHS = {"L2": (0.001, 0.1), "dropout": (0.1, 0.5), "SAM": (0.05, 0.5)}
 _ANY_WIDTH = ("CONV", "PROJ", "PROJ-MLP")
 
 
 def regularised(name: str, model: Model) -> dict[str, Model]:
-    """`model` under each dose of each regulariser, with names such as "MLP + L2 0.1"."""
+    """`model` under each strength of each regulariser, with names such as "MLP + L2 0.1"."""
     settings: dict[str, dict[str, Any]] = {
-        f"{name} + {kind} {dose}": {kind.lower(): dose}
-        for kind, doses in _DOSES.items()
-        for dose in doses
+        f"{name} + {kind} {strength}": {kind.lower(): strength}
+        for kind, strengths in _STRENGTHS.items()
+        for strength in strengths
     }
     return {label: replace(model, **setting) for label, setting in settings.items()}
 
@@ -28,7 +27,7 @@ def configuration(epochs: int) -> dict[str, object]:
         "epochs": epochs,
         "optimiser": "full-batch Adam, float64",
         "rate": RATE,
-        "regularisers": _DOSES,
+        "regularisers": _STRENGTHS,
         "challenges": {
             name: {"width": task.width, "factor": task.factor, "train": task.train}
             for name, task in CHALLENGES.items()

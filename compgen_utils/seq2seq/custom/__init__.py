@@ -1,1 +1,0 @@
-"""A reader's own `nn.Module`. `book/models.md` describes what it must do."""
