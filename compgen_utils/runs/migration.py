@@ -1,4 +1,4 @@
-"""Runs and study records of format 1. Nothing else in the helper knows that a file is old."""
+"""Runs and study records of earlier releases. Nothing else knows that a file is old."""
 
 from collections.abc import Container
 from dataclasses import replace
@@ -16,6 +16,16 @@ _OLD_DEFAULTS: dict[str, dict[str, Any]] = {
     "book": {"init_scale": 0.346},
     "paper": {"teacher_forcing": True, "partial_batches": False},
 }
+
+
+def migrate(stored: Header) -> Header:
+    """A manifest or a record of any earlier release, as this one would have written it."""
+    if stored["format"] == 1:
+        return from_format_1(stored)
+    if stored["format"] == 2 and "variant" in stored:
+        # Format 2 is older than the setting `word_classes`, and classes were exact until then.
+        return stored | {"config": {"word_classes": "exact"} | stored["config"]}
+    return stored
 
 
 def from_format_1(stored: Header) -> Header:

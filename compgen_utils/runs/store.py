@@ -19,7 +19,7 @@ from compgen_utils.data.examples import Example, Split, checksum
 from compgen_utils.data.files import make_folder, write_atomically
 from compgen_utils.errors import InputError, too_new
 from compgen_utils.runs import identity
-from compgen_utils.runs.migration import from_format_1
+from compgen_utils.runs.migration import migrate
 from compgen_utils.seq2seq.families import restore
 from compgen_utils.seq2seq.settings import Settings
 
@@ -99,7 +99,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest: dict[str, Any] = json.loads(path.read_bytes())
         newer = manifest["format"] > FORMAT
-        manifest = from_format_1(manifest) if manifest["format"] == 1 else manifest
+        manifest = migrate(manifest)
         if not newer:
             manifest["config"] = restore(manifest["config"]).stored()
             manifest["data"] |= {
