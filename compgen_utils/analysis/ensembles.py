@@ -66,7 +66,13 @@ def voters(
     """
     if size is not None:
         _check_size(pool, size)
-    return _flatten(_window(pool, checkpoint, cumulative)[:size])
+    count = len(pool.steps)
+    if not -count <= checkpoint < count:
+        raise InputError(f"checkpoint {checkpoint} is not an index into the steps {pool.steps}")
+    last = checkpoint % count
+    chosen = pool.predictions[:size, 0 if cumulative else last : last + 1]
+    seeds, checkpoints, commands = chosen.shape
+    return chosen.reshape(seeds * checkpoints, commands)
 
 
 def tally(pool: Pool) -> Tallies:
@@ -100,51 +106,26 @@ def agreement(pool: Pool) -> NDArray[np.float64]:
     return np.stack([(cast == vote(cast)[0]).mean(axis=1) for cast in ballots], axis=1)
 
 
-def accuracy_by_size(
-    pool: Pool,
-    sizes: Sequence[int],
-    checkpoint: int = -1,
-    cumulative: bool = False,
-    draws: int = 20,
-    *,
-    seed: int = 0,
-) -> NDArray[np.float64]:
-    """The accuracy of votes among random subsets of the seeds, as (sizes, draws).
+def accuracy_by_size(pool: Pool, sizes: Sequence[int], draws: int = 20) -> NDArray[np.float64]:
+    """The accuracy of votes among random subsets of the seeds at the end, as (sizes, draws).
 
     Each draw shuffles the seeds once and takes the first `size` of them, so within a draw a
     larger ensemble contains the smaller ones.
     """
-    if draws < 1:
-        raise InputError(f"draws must be at least 1, not {draws}")
     for size in sizes:
         _check_size(pool, size)
-    window = _window(pool, checkpoint, cumulative)
-    rng = np.random.default_rng(seed)
+    last, rng = voters(pool, -1), np.random.default_rng(0)
     orders = [rng.permutation(len(pool.seeds)) for _ in range(draws)]
     accuracy = np.empty((len(sizes), draws))
     for row, size in enumerate(sizes):
         distinct = orders if size < len(pool.seeds) else orders[:1]  # all seeds: a single subset
-        accuracy[row] = [_accuracy(pool, _flatten(window[order[:size]])) for order in distinct]
+        accuracy[row] = [_accuracy(pool, last[order[:size]]) for order in distinct]
     return accuracy
 
 
 def _check_size(pool: Pool, size: int) -> None:
     if not 1 <= size <= len(pool.seeds):
         raise InputError(f"an ensemble has from 1 to {len(pool.seeds)} seeds here, not {size}")
-
-
-def _window(pool: Pool, checkpoint: int, cumulative: bool) -> NDArray[np.int32]:
-    """The predictions that may vote, as (seeds, checkpoints that vote, commands)."""
-    count = len(pool.steps)
-    if not -count <= checkpoint < count:
-        raise InputError(f"checkpoint {checkpoint} is not an index into the steps {pool.steps}")
-    last = checkpoint % count
-    return pool.predictions[:, 0 if cumulative else last : last + 1]
-
-
-def _flatten(window: NDArray[np.int32]) -> NDArray[np.int32]:
-    seeds, checkpoints, commands = window.shape
-    return window.reshape(seeds * checkpoints, commands)
 
 
 def _accuracy(pool: Pool, ballots: NDArray[np.int32]) -> float:

@@ -114,19 +114,17 @@ def test_agreement_matches_a_count(pool):
         assert shares[seed, at] == np.mean(pool.predictions[seed, at] == winners)
 
 
-@pytest.mark.parametrize(("cumulative", "checkpoints"), [(False, [1]), (True, [0, 1])])
-def test_accuracy_by_size_draws_every_subset_and_nothing_else(pool, cumulative, checkpoints):
+def test_accuracy_by_size_draws_every_subset_and_nothing_else(pool):
     sizes = [1, 3, 5]
-    accuracy = accuracy_by_size(pool, sizes, 1, cumulative, draws=100)
+    accuracy = accuracy_by_size(pool, sizes, draws=100)
     assert accuracy.shape == (3, 100)
     for size, drawn in zip(sizes, accuracy, strict=True):
         subsets = combinations(range(5), size)
-        assert set(drawn) == {counted_accuracy(pool, seeds, checkpoints) for seeds in subsets}
+        assert set(drawn) == {counted_accuracy(pool, seeds, [2]) for seeds in subsets}
 
 
-def test_accuracy_by_size_depends_on_its_seed_alone(pool):
+def test_accuracy_by_size_does_not_depend_on_the_other_sizes(pool):
     assert np.array_equal(accuracy_by_size(pool, [2]), accuracy_by_size(pool, [1, 2])[1:])
-    assert not np.array_equal(accuracy_by_size(pool, [2]), accuracy_by_size(pool, [2], seed=1))
 
 
 @pytest.mark.parametrize(
@@ -139,7 +137,6 @@ def test_accuracy_by_size_depends_on_its_seed_alone(pool):
         (lambda pool: voters(pool, -4), "checkpoint -4"),
         (lambda pool: voters(pool, 0, size=0), "1 to 5 seeds"),
         (lambda pool: accuracy_by_size(pool, [6]), "1 to 5 seeds"),
-        (lambda pool: accuracy_by_size(pool, [2], draws=0), "draws"),
     ],
 )
 def test_bad_input_is_named(pool, call, cause):
