@@ -85,7 +85,7 @@ def test_settings_dev_categories_selection_and_prediction(cli, tmp_path):
         ("--model luong --set dropout", "NAME=VALUE"),
         ("--model luong --set droput=0.1", "unknown setting 'droput'"),
         ("--model luong --set dropout=high", "dropout must be a number"),
-        ("--model luong --set out=there", "out is not a setting"),
+        ("--model luong --set out=there", "unknown setting 'out'"),
         ("--model luong --steps 5 --set steps=6", "steps is given twice"),
         ("--model transformer --set heads=3", "multiple of heads"),
         ("--model absent.py:Bag", "absent.py: there is no such file"),
