@@ -141,7 +141,7 @@ def commands() -> str:
 def presets() -> str:
     names = "units layers batch buckets steps checkpoints dropout learning_rate embedding_rate"
     names += " warmup anneal final_rate init_scale clip max_actions"
-    shown = ("smoke", "quick", "book", "long", "paper")
+    shown = ("smoke", "quick", "thorough", "book", "long", "paper")
     configs = [configure("luong", preset) for preset in shown]
     rows = ([f"`{name}`", *(f"{getattr(c, name):,g}" for c in configs)] for name in names.split())
     return markdown_table(["Setting", *(f"`{preset}`" for preset in shown)], rows)

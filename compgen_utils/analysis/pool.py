@@ -27,36 +27,32 @@ def category_rows(categories: Mapping[str, Sequence[Example]], test: Sequence[Ex
     return {name: np.array(found) for name, found in sorted(rows.items()) if found}
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class Pool:
     """The predictions of several `seeds` of one `model` on one task, at each of `steps`.
 
     `predictions` (seeds, checkpoints, commands) and `truth` hold indices into `answers`, which is
     sorted by number of actions and then alphabetically. `commands` may be only a sample; `accuracy`
     always refers to all `test_size`. It and `train_accuracy` are (seeds, checkpoints). `categories`
-    gives each category's rows, and `label` is for captions. Answers that were made elsewhere need
-    no `model`, `steps` or `train_accuracy`: they are one checkpoint, of unknown (nan) training fit.
+    gives each category's rows, and `label` is for captions. For answers that were made
+    elsewhere, `train_accuracy` is None.
 
     >>> run.pool().predictions.shape
     (2, 2, 4)
     """
 
     label: str  # live or recorded, data, model and size; shown beside every figure
-    model: str = ""
+    model: str
     seeds: tuple[int, ...]
-    steps: tuple[int, ...] = (0,)
+    steps: tuple[int, ...]
     test_size: int
     accuracy: Scores = field(repr=False)  # (seeds, checkpoints)
-    train_accuracy: Scores = field(default_factory=lambda: np.empty(0), repr=False)
+    train_accuracy: Scores | None = field(repr=False)
     commands: tuple[str, ...] = field(repr=False)
     answers: tuple[str, ...] = field(repr=False)  # actions joined by spaces
     truth: NDArray[np.int32] = field(repr=False)  # (commands,)
     predictions: NDArray[np.int32] = field(repr=False)  # (seeds, checkpoints, commands)
     categories: Mapping[str, NDArray[np.intp]] = field(default_factory=dict, repr=False)  # of rows
-
-    def __post_init__(self) -> None:
-        if not np.size(self.train_accuracy):
-            object.__setattr__(self, "train_accuracy", np.full(np.shape(self.accuracy), np.nan))
 
     def take(self, rows: NDArray[np.intp]) -> "Pool":
         """Only the commands at `rows`, with the answers they need, and no categories."""

@@ -13,7 +13,6 @@ __all__ = [
     "flip_rate",
     "mean_interval",
     "sem",
-    "spread_within",
 ]
 
 _TIE = 1e-12  # means closer than this differ only by the order in which they were summed
@@ -112,7 +111,7 @@ def accuracy_interval(scores: ArrayLike) -> tuple[float, float]:
     return low, high
 
 
-def vote_interval(value: float, resampled: ArrayLike, seeds: int) -> tuple[float, float]:
+def vote_interval(value: float, resampled: NDArray[np.float64], seeds: int) -> tuple[float, float]:
     """A 95% interval for what a vote of this many `seeds` scores on average, when ours has `value`.
 
     `resampled` is the same quantity for the seeds drawn again with replacement. Such a draw has
@@ -153,21 +152,6 @@ def flip_rate(a: ArrayLike, b: ArrayLike, k: int, *, draws: int = 20_000, seed: 
     gaps = _resampled_means(first, k, draws, rng) - _resampled_means(second, k, draws, rng)
     gap = first.mean() - second.mean()
     return float(np.mean(gaps * np.sign(gap) < -_TIE)) if abs(gap) > _TIE else math.nan
-
-
-def spread_within(groups: ArrayLike) -> tuple[float, float, float]:
-    """The pooled standard deviation of scores (groups, runs) about their own group's mean.
-
-    It comes with the ends of a 95% interval, which assumes that scores are normally distributed.
-    """
-    from scipy.stats import chi2
-
-    values = np.asarray(groups, dtype=np.float64)
-    if values.ndim != 2 or values.shape[1] < 2:
-        raise InputError(f"scores must be (groups, 2 or more runs), not shape {values.shape}")
-    spread, freedom = math.sqrt(values.var(axis=1, ddof=1).mean()), values.size - len(values)
-    low, high = spread * np.sqrt(freedom / chi2.ppf([0.975, 0.025], freedom))
-    return spread, float(low), float(high)
 
 
 def _checked(scores: ArrayLike) -> NDArray[np.float64]:

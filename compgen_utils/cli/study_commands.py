@@ -35,8 +35,8 @@ def reproduce(
     if data not in (None, "official"):
         raise unknown("data", data, ["official"])
     out = out or Path("runs", f"studies-{preset}")
-    options = data, device, jobs, scheduler, regenerate
-    request = Request(study, preset, out / "runs", out / "results", *options)
+    hardware = {"device": device, "jobs": jobs, "scheduler": scheduler}
+    request = Request.into(study, preset, out, data=data, regenerate=regenerate, **hardware)
     rows = runner.reproduce(request)
     _print_study(rows, request.results, runner.study_named(study).accuracies, as_json)
 

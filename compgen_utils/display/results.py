@@ -11,11 +11,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from compgen_utils.analysis.pool import Scores
+from compgen_utils.data.derived import is_short
+from compgen_utils.data.examples import Example
 from compgen_utils.display import plots
 from compgen_utils.display.style import COLOURS, NAMES, OTHER_COLOUR, brief, mean_sem, short
 from compgen_utils.runs.criteria import CRITERIA
 from compgen_utils.runs.run import Run
-from compgen_utils.seq2seq.weights import Floats
+from compgen_utils.seq2seq.engines import Floats, fits
 from compgen_utils.studies.scan import paper
 from compgen_utils.studies.scan.conditions import TASKS
 from compgen_utils.studies.selection import Comparison
@@ -97,6 +99,25 @@ def answer_table(command: str, *runs: Run) -> pd.DataFrame:
         answers = {seed: brief(run.translate(command, seed).actions) for seed in run.seeds}
         columns[NAMES[run.config.model]] = answers
     return pd.DataFrame(columns).rename_axis(columns="seed")
+
+
+def training_fit(*runs: Run) -> str:
+    """A sentence on how well the worst seeds of `runs` know their short and long SCAN commands."""
+    distinct = sorted(set(runs[0].split.train))
+    short = [example for example in distinct if is_short(example)]
+    long = [example for example in distinct if not is_short(example)]
+
+    def fewest_right(examples: list[Example]) -> int:
+        return min(
+            int(fits(run.engine(), run.weights(seed), run.vocabulary.pairs(examples)).sum())
+            for run in runs
+            for seed in run.seeds
+        )
+
+    return (
+        f"The worst of these seeds get {fewest_right(short)} of the {len(short)} training commands "
+        f"of one clause right, and {fewest_right(long) / len(long):.1%} of the others."
+    )
 
 
 def seeds_table(rows: Mapping[str, Scores]) -> pd.DataFrame:

@@ -21,14 +21,14 @@ _OLD_DEFAULTS: dict[str, dict[str, Any]] = {
 def migrate(stored: Header) -> Header:
     """A manifest or a record of any earlier release, as this one would have written it."""
     if stored["format"] == 1:
-        return from_format_1(stored)
+        return _from_format_1(stored)
     if stored["format"] == 2 and "variant" in stored:
         # Format 2 is older than the setting `word_classes`, and classes were exact until then.
         return stored | {"config": {"word_classes": "exact"} | stored["config"]}
     return stored
 
 
-def from_format_1(stored: Header) -> Header:
+def _from_format_1(stored: Header) -> Header:
     """A manifest or a record of format 1, with the contents that format 2 would give it."""
     if "variant" in stored:
         # A sequence model's config listed every family's settings, and `word_classes` was not one.

@@ -94,9 +94,12 @@ def pool_from_files(
     count = "1 file" if len(files) == 1 else f"{len(files)} files"
     return FilePool(
         label=f"{name}, {count} of predictions",
+        model="",
         seeds=tuple(range(len(files))),
+        steps=(0,),
         test_size=len(test),
         accuracy=accuracy,
+        train_accuracy=None,
         commands=tuple(" ".join(example.command) for example in test),
         answers=ordered,
         truth=rank[truth],

@@ -22,7 +22,9 @@ class Estimate(NamedTuple):
 
 def _bootstrap(statistic: Callable[[Scores], Any], scores: Scores) -> Estimate:
     """Any statistic of `scores`, whose first axis is seeds. One seed gives no interval."""
-    resamples = statistics.resamples_of(len(scores), 2000) if len(scores) > 1 else []
+    if len(scores) == 1:
+        return Estimate(float(statistic(scores)), (math.nan, math.nan), 1)
+    resamples = statistics.resamples_of(len(scores), 2000)
     interval = statistics.central([statistic(scores[rows]) for rows in resamples])
     return Estimate(float(statistic(scores)), interval, len(scores))
 

@@ -12,10 +12,10 @@ from filelock import FileLock
 from compgen_utils.compute.machine import hardware, versions
 from compgen_utils.data.files import write_atomically
 from compgen_utils.errors import InputError, too_new
-from compgen_utils.runs.migration import from_format_1
+from compgen_utils.runs.migration import migrate
 
 FORMAT = 2
-RESULTS = Path(__file__).parent / "recorded"
+RESULTS: Path = Path(__file__).parent / "recorded"
 Record = dict[str, Any]
 
 
@@ -30,7 +30,7 @@ def read(name: str, folder: Path = RESULTS) -> Record | None:
     try:
         record: Record = json.loads(path.read_bytes())
         newer = record["format"] > FORMAT
-        record = from_format_1(record) if record["format"] == 1 else record
+        record = migrate(record)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path} is damaged ({error}); delete it to record it again") from None
     if newer:

@@ -136,7 +136,7 @@ def _judge(request: Request) -> Rows:
     """
     folder, development = request.results, _pool(DEVELOPMENT, request.preset)
     found = {development.name: Recorded(folder).of(development).tolist()}
-    for task in (name for name, pool in POOLS.items() if pool.measures == "criteria"):
+    for task in (name for name, pool in POOLS.items() if "criteria" in pool.measures):
         if not votes.path(task, folder).exists():
             if task not in TASKS:  # a further pool, which is judged only where it was trained
                 continue

@@ -20,7 +20,6 @@ from compgen_utils.analysis.statistics import (
     p_value,
     resamples_of,
     sem,
-    spread_within,
     vote_interval,
 )
 from compgen_utils.errors import InputError
@@ -141,15 +140,6 @@ def test_results_depend_on_the_given_seed_and_leave_global_state_alone(call):
 def test_bad_input_is_named(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
-
-
-def test_the_spread_within_groups_ignores_their_means_and_its_interval_covers():
-    assert spread_within([[1, 3], [11, 13]])[0] == pytest.approx(2**0.5)
-    studies = np.random.default_rng(0).normal(np.arange(4)[:, None], 0.1, (400, 4, 5))
-    _, lows, highs = np.transpose([spread_within(groups) for groups in studies])
-    assert 0.92 < np.mean((lows < 0.1) & (highs > 0.1)) < 0.98
-    with pytest.raises(InputError, match="2 or more runs"):
-        spread_within([[1], [2]])
 
 
 @pytest.mark.parametrize("seeds", [10, 30, 100])

@@ -69,7 +69,8 @@ def check_seeds(explorer, pool, shortest=None):
         control(explorer, "Seed").select_option(label=str(pool.seeds[seed]))
         scores, right = pool.accuracy[:, at], pool.predictions[seed, at] == pool.truth
         assert_shows(explorer, "accuracy", scores[seed])
-        assert_shows(explorer, "train", *filter(np.isfinite, [pool.train_accuracy[seed, at]]))
+        fit = [] if pool.train_accuracy is None else [pool.train_accuracy[seed, at]]
+        assert_shows(explorer, "train", *fit)
         assert_shows(explorer, "mean", scores.mean())
         assert_shows(explorer, "sample-accuracy", right.mean())
         expect(stat(explorer, "rank")).to_have_text(str(1 + np.sum(scores > scores[seed])))

@@ -1,6 +1,7 @@
 """The book, rendered from the stored outputs and opened from disk with no network."""
 
 import random
+import re
 import zipfile
 
 import pytest
@@ -126,6 +127,18 @@ def test_the_shipped_weights_answer_a_thousand_inputs_as_in_pytorch(book, page, 
         assert "GloVe" not in checks.stat(explorer, "label").text_content()
     else:
         check_answers(explorer, data, [x.command for x in draw.sample(all_examples(), 1000)])
+
+
+def test_chapter_3_s_hint_repairs_the_step_that_it_names(book, page):
+    page.goto((book / "notebooks" / "03_pointers.html").as_uri())
+    hint = page.get_by_text("Ptr-Luong first goes wrong at step").inner_text()
+    command, step = re.search(r"Start with (.+?)\. .* step (\d+)", hint).groups()
+    explorer, at = checks.find(page, "decoder"), int(step) - 1
+    expect(checks.control(explorer, "Command")).to_have_value(command)
+    assert checks.stat(explorer, "answer").text_content().split()[at] != "JUMP"
+    checks.slide(explorer, "Step", at)
+    explorer.locator(".weight").nth(command.split().index("jump")).click()
+    assert checks.stat(explorer, "answer").text_content().split()[at] == "JUMP"
 
 
 def test_the_wheel_and_every_chapter_can_be_downloaded(book, page):

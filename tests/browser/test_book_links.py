@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pytest
 from playwright.sync_api import expect
 
-from compgen_utils.studies.claims.ledger import ledger
+from compgen_utils.studies.ledger import ledger
 from tools.chapters import ROOT, chapters, read
 from tools.ledger_page import HEADLINES
 

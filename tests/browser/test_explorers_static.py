@@ -71,7 +71,7 @@ def test_one_seed_at_one_checkpoint_with_markup_for_words(page, show):
     markup = "</script><img/src=x><!--"
     commands = [markup, 'sauté 跳 "twice"', "constructor __proto__"]
     own = pool_of(commands, ["<b> é", "跳 跳", "x"], [[["<b> é é", "", "x"]]], markup, markup)
-    own = replace(own, train_accuracy=np.full((1, 1), np.nan), seeds=(2**63 + 1,))
+    own = replace(own, train_accuracy=None, seeds=(2**63 + 1,))
     scores = {markup: own, "level": [1 / 3]}
     show(explore_seeds(own), explore_ensemble(own), explore_lottery(scores))
     checks.check_seeds(find(page, "seeds"), own)

@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 
 from compgen_utils.display.explorers import explore_selection
 from compgen_utils.display.report import write_report
-from compgen_utils.studies.selection.results import Comparison
+from compgen_utils.studies.selection import Comparison
 from tests.browser import explorer_checks as checks
 from tests.browser.explorer_checks import control, stat
 from tests.browser.synthetic_pools import pool_of, synthetic_pool

@@ -20,8 +20,7 @@ from compgen_utils.data.fetching import (
 )
 from compgen_utils.data.splits import load_split
 from compgen_utils.errors import InputError
-from compgen_utils.studies.claims import kliegl_xu
-from compgen_utils.studies.scan.results import Recorded
+from compgen_utils.studies.ledger import ledger
 
 CONTENTS = b"IN: jump OUT: I_JUMP\n" * 200
 
@@ -115,8 +114,8 @@ def test_a_failed_host_is_asked_again_later(server, monkeypatch, later):
 
 def test_the_ledger_downloads_nothing(server, monkeypatch):
     monkeypatch.setattr(published, "SCAN_URL", server.url)
-    (claim,) = [each for each in kliegl_xu.claims(Recorded()) if each.id == "length/pattern"]
-    assert claim.estimate().value == pytest.approx(3144 / 3920)
+    (claim,) = [each for each in ledger() if each["id"] == "length/pattern"]
+    assert claim["ours"] == pytest.approx(3144 / 3920)
     assert not server.requests
 
 

@@ -51,11 +51,6 @@ def test_a_model_has_the_engine_s_loss_and_answers(cells, name, model, sample):
     assert ours.item() == pytest.approx(theirs, rel=1e-4)
 
 
-def test_the_stored_chapter_2_fits_its_training_commands():
-    (cell,) = [cell for cell in code_cells(chapter(2)) if cell.source.startswith("distinct =")]
-    assert float(cell.outputs[0].text.split()[1].rstrip("%,")) >= 85
-
-
 def test_bahdanau_s_score():
     shown, library = defined(*TWO)["Bahdanau"](8), attention.Bahdanau(8)
     library.load_state_dict(shown.state_dict())

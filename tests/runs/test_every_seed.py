@@ -9,8 +9,7 @@ import pytest
 import torch
 
 from compgen_utils.data.examples import Example, Split
-from compgen_utils.data.grammar import all_examples
-from compgen_utils.data.holdouts import contains
+from compgen_utils.data.grammar import all_examples, contains
 from compgen_utils.errors import InputError
 from compgen_utils.runs import trainer
 from compgen_utils.runs.run import Run
@@ -18,7 +17,7 @@ from compgen_utils.runs.summary import summarise
 from compgen_utils.runs.sweeps import sweep
 from compgen_utils.seq2seq.corpus import END, Vocabulary
 from compgen_utils.seq2seq.settings import PRESETS
-from compgen_utils.studies.scan.experiment import right_given_length
+from compgen_utils.studies.scan.oracles import right_given_length
 
 OPTIONS = {"device": "cpu", "jobs": 1}
 NEW = ("systematic", "recursive")

@@ -13,7 +13,6 @@ from tools.evidence import evidence
 from tools.ledger_page import HEADLINES
 
 RECORDED, JUMP = cg.Recorded(), "addprim_jump"
-POOL = "addprim_jump.constant"
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +72,7 @@ def test_differences_ours_and_published(rows):
 
 
 def test_the_pool_s_rows(rows):
-    votes, pool = RECORDED.votes(POOL), conditions.pool(POOL)
+    votes, pool = RECORDED.votes(JUMP), conditions.pool(JUMP)
     accuracy, held_out = RECORDED.curves(pool), RECORDED.curves(pool, "validation_accuracy")
     means = accuracy.mean(axis=0)
     assert rows["jump/peak"]["ours"] == pytest.approx((1 + means.argmax()) / len(means))

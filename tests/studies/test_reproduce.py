@@ -4,20 +4,22 @@ import json
 import shutil
 from collections import Counter
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
 
-from compgen_utils.data.derived import hold_back
+from compgen_utils.data.derived import hold_back, is_short, repeat_short
 from compgen_utils.data.grammar import interpret
 from compgen_utils.data.splits import load_split
 from compgen_utils.errors import InputError
 from compgen_utils.runs.run import Run
+from compgen_utils.runs.sweeps import sweep
 from compgen_utils.seq2seq.families import configure
 from compgen_utils.seq2seq.settings import PRESETS
 from compgen_utils.studies import records
 from compgen_utils.studies.runner import Request, record
-from compgen_utils.studies.scan import conditions, tasks, votes
+from compgen_utils.studies.scan import conditions, oracles, tasks, votes
 from compgen_utils.studies.scan.experiment import experiments
 from compgen_utils.studies.scan.results import Recorded
 from compgen_utils.studies.tables import read_table
@@ -151,3 +153,24 @@ def test_a_newer_or_damaged_record_is_named(tmp_path):
     for name, message in (("new", "upgrade compgen"), ("cut", "cut.json is damaged")):
         with pytest.raises(InputError, match=message):
             records.read(name, tmp_path)
+
+
+def test_a_boost_changes_answers_as_a_larger_logit_for_jump_would(small):
+    run = sweep(small, "ptr-luong", preset="smoke", steps=300, checkpoints=1)
+    found = oracles.with_jump_boosted(run, 0, 300)
+    assert 0 < found["boost:0"] == run.accuracy[0, -1] <= found["given_jump"]
+    # No answer that lacks JUMP survives a boost that is larger than every logit.
+    with mock.patch.object(oracles, "BOOSTS", [1000]):
+        assert oracles.with_jump_boosted(run, 0, 300)["boost:1000"] == 0
+
+
+def test_the_splits_that_test_the_decline_change_only_what_they_name():
+    jump = load_split("addprim_jump")
+    few, long_only = load_split("jump_15_copies"), load_split("jump_without_short")
+    assert few.test == long_only.test == jump.test
+    assert Counter(jump.train) - Counter(few.train) == {(("jump",), ("I_JUMP",)): 1467 - 15}
+    removed = Counter(jump.train) - Counter(long_only.train)
+    assert removed == Counter(x for x in jump.train if is_short(x) and x.command != ("jump",))
+    assert len(removed) == 81
+    added = Counter(repeat_short(jump).train) - Counter(jump.train)
+    assert added == dict.fromkeys(removed, 9)

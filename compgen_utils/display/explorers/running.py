@@ -74,7 +74,8 @@ def _check_runs(runs: Sequence[Run]) -> None:
     for run in runs:
         if not run.seeds:
             raise InputError(f"{run.folder} has no finished seed yet")
-        if (run.split.train, run.split.test) != (runs[0].split.train, runs[0].split.test):
+        same_examples = set(run.split.train) == set(runs[0].split.train)  # however often repeated
+        if not same_examples or run.split.test != runs[0].split.test:
             raise InputError("the runs must have the same training and test sets")
 
 

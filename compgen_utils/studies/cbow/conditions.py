@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from compgen_utils.errors import InputError
-from compgen_utils.studies.tables import read_table
+from compgen_utils.studies.tables import Row, read_table
 
 WORD2VEC_RATE = 0.05
 # How many passes over the text, by preset and by a condition's `length`.
@@ -56,8 +56,13 @@ class Condition:
         return settings | {"passes": PASSES[preset][self.length]}
 
 
-STUDIES = {
-    study: [Condition(**row | {"seeds": range(row.get("seeds", 3))}) for row in rows]
+def _condition(row: Row) -> Condition:
+    seeds = range(row.pop("seeds", 3))
+    return Condition(**row, seeds=seeds)
+
+
+STUDIES: dict[str, list[Condition]] = {
+    study: [_condition(row) for row in rows]
     for study, rows in read_table(Path(__file__).with_suffix(".toml")).items()
 }
 BY_NAME = {each.name: each for study in STUDIES.values() for each in study}  # with its most seeds

@@ -1,5 +1,6 @@
 """What each study of sequence models trains: the rows of `conditions.toml`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,7 @@ class Condition:
     at_paper: bool = True  # false for a change to our recipe that is no such change at `paper`
     validation: bool = False  # whether 2% of the training commands are held out
     addition: str = ""  # what self-training adds to the training set
-    measures: str = ""  # besides accuracy: "criteria", "given_length" or "by_length"
+    measures: Sequence[str] = ()  # any of "criteria", "jump_boosted", "given_length", "by_length"
     votes: str = ""  # the name under which its seeds' votes are kept, if they are
 
     @property
@@ -66,7 +67,7 @@ class Condition:
 
 def _read_studies() -> dict[str, list[Condition]]:
     studies: dict[str, list[Condition]] = {}
-    for study, rows in read_table(Path(__file__).with_suffix(".toml")).items():
+    for study, rows in read_table(Path(__file__).with_suffix(".toml"), whole=["measures"]).items():
         studies[study] = []
         for row in rows:  # one that names an earlier `study` stands for all of its conditions
             studies[study] += studies[row["study"]] if "study" in row else [_condition(row)]
@@ -76,10 +77,12 @@ def _read_studies() -> dict[str, list[Condition]]:
 def _condition(row: Row) -> Condition:
     columns = {each.name: row[each.name] for each in fields(Condition) if each.name in row}
     first = row.get("first_seed", 0)
-    return Condition(**columns | {"seeds": range(first, first + row.get("seeds", 10))})
+    columns["seeds"] = range(first, first + row.get("seeds", 10))
+    columns["measures"] = tuple(row.get("measures", ()))
+    return Condition(**columns)
 
 
-STUDIES = _read_studies()
+STUDIES: dict[str, list[Condition]] = _read_studies()
 _ALL = [condition for study in STUDIES.values() for condition in study]
 BY_NAME = {each.name: each for each in reversed(_ALL)}  # as the first study to name it has it
 POOLS = {name: each for each in _ALL for name in each.vote_names}  # by the name of their votes

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from compgen_utils.analysis.pool import Pool
 from compgen_utils.data.examples import Example, Split
@@ -18,12 +17,12 @@ from compgen_utils.runs.probes import Probes
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.sweeps import Plan
 from compgen_utils.runs.workers import count_jobs
-from compgen_utils.seq2seq.corpus import END, UNSEEN, Pairs, similar_lengths
 from compgen_utils.studies import records
 from compgen_utils.studies.records import Record, rounded
 from compgen_utils.studies.runner import Experiment, Request, Rows, Study
 from compgen_utils.studies.scan import tasks, votes
 from compgen_utils.studies.scan.conditions import STUDIES, Condition
+from compgen_utils.studies.scan.oracles import right_given_length, with_jump_boosted
 from compgen_utils.studies.scan.results import Recorded
 
 _PART = 10  # seeds recorded at a time, unless more than that can train at once
@@ -65,7 +64,7 @@ class ScanExperiment(Experiment):
     def train(self, seeds: Sequence[int]) -> Record:
         run = self._run(seeds)
         rows = {seed: _row(run, seed, self.condition) for seed in seeds}
-        if self.condition.measures == "criteria":
+        if "criteria" in self.condition.measures:
             commands = [example.command for example in run.split.test]
             probes = Probes(run.split.train, commands, self._data[1])
             on_cpu = all(backend.endswith("cpu") for backend in run.backends)
@@ -100,15 +99,18 @@ def _row(run: Run, seed: int, condition: Condition) -> Record:
         kept = set(simplified(run.split.test))
         hits = (kept.intersection(run.predictions(seed, step)) for step in run.steps)
         row["simplified_accuracy"] = rounded([len(hit) / len(kept) for hit in hits])
-        if condition.measures == "given_length":
+        if "given_length" in condition.measures:
             right = np.stack([right_given_length(run, seed, step) for step in run.steps])
             familiar = [example in kept for example in run.split.test]
             row["oracle_accuracy"] = rounded(right.mean(axis=1))
             row["simplified_oracle_accuracy"] = rounded(right[:, familiar].mean(axis=1))
+    if "jump_boosted" in condition.measures:
+        found = [with_jump_boosted(run, seed, step) for step in run.steps]
+        row |= {key: rounded([each[key] for each in found]) for key in found[0]}
     groups = defaultdict[str, list[Example]](list)
     for name, examples in run.split.categories.items():
         groups[f"category:{name}"] += examples
-    if condition.measures == "by_length":
+    if "by_length" in condition.measures:
         for example in run.split.test:
             groups[f"length:{len(example.actions)}"].append(example)
     said = set(run.predictions(seed)) if groups else set()  # at the last step
@@ -124,27 +126,6 @@ def _on_simplified(pool: Pool, run: Run) -> Pool:
     accuracy = (pool.predictions == pool.truth).mean(axis=2)
     label = pool.label.replace("length", "simplified_length")
     return replace(pool, label=label, test_size=len(kept), accuracy=accuracy)
-
-
-def right_given_length(
-    run: Run, seed: int | None = None, step: int | None = None
-) -> NDArray[np.bool_]:
-    """Which of `run.split.test` a network gets right when it is told the answer's length.
-
-    It may not stop before that length, and is stopped there. Such an answer is right exactly when
-    each true action is the likeliest after the true ones before it, so one pass decides.
-    """
-    engine = run.engine(engine="torch")
-    if not hasattr(engine, "logits"):
-        raise InputError(f"{run.config.model} does not choose where to stop one action at a time")
-    source, truth = run.vocabulary.pairs(run.split.test)
-    weights, right = run.weights(seed, step), (truth != UNSEEN).all(axis=1)
-    for rows in similar_lengths(truth):
-        logits = engine.logits(weights, Pairs(source[rows], truth[rows].clip(min=END)))
-        logits[:, :, END] = -np.inf
-        wanted = truth[rows, : logits.shape[1]]
-        right[rows] &= ((logits.argmax(axis=2) == wanted) | (wanted == END)).all(axis=1)
-    return np.asarray(right)
 
 
 def experiments(request: Request, chosen: Sequence[Condition] = ()) -> list[Experiment]:

@@ -28,11 +28,7 @@ from compgen_utils.studies.scan.conditions import STUDIES
 FORMAT = 2  # format 1 has no `shortest` and no `tallies`
 SAMPLE = 300
 CONFIDENT_SHARE = 0.1  # of the test commands: those with most votes, which self-training adds
-_POOL = {
-    each.name: each.type
-    for each in fields(Pool)
-    if each.name not in ("categories", "columns", "doubts")
-}
+_POOL = {each.name: each.type for each in fields(Pool) if each.name != "categories"}
 # The fields that have fields of their own: each one's class, and the types of those.
 _PARTS: dict[str, tuple[Any, dict[str, Any]]] = {
     "sample": (Pool, _POOL),

@@ -71,7 +71,7 @@ export function render(root, data) {
     fill(
       tiles,
       tile(`Seed ${pool.seeds[seed]}, test`, stat("accuracy", percent(scores[seed]))),
-      tile("Its training accuracy", stat("train", percent(pool.trainAccuracy[seed][at]))),
+      tile("Its training accuracy", stat("train", percent(pool.trainAccuracy?.[seed][at]))),
       tile("Its rank", stat("rank", rank), ` of ${seeds.length}`),
       tile(
         "All seeds, test: mean (range)",
