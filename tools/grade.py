@@ -84,7 +84,8 @@ def _check_name(statement: ast.stmt) -> str | None:
 
 def read_checks(starter: Path) -> dict[str, Check]:
     """The starter's cells that are tagged with their points."""
-    checks, given = {}, []
+    checks: dict[str, Check] = {}
+    given: list[str] = []
     for cell in code_cells(_opened(starter)):
         tags = [tag for tag in cell.metadata.get("tags", ()) if tag.startswith("points:")]
         if tags:
