@@ -324,7 +324,8 @@ def _print_summary(summary: dict[str, Any], as_json: bool) -> None:
     print("    seed", *(f"{name:>7}" for name in shown))
     for seed in summary["accuracy"]:
         step = summary["diverged"].get(seed)
-        note = "" if step is None else f"  diverged at step {step}"
+        note = "  never fitted" if seed in summary["unfitted"] else ""
+        note = note if step is None else f"  diverged at step {step}"
         print(f"{seed:8} " + " ".join(f"{scores[seed]:7.1%}" for scores in shown.values()) + note)
     best = "seed {best_seed} at step {best_step:,}, picked from {checkpoints:,} checkpoints"
     _print_figures(summary, "the seeds' vote at the last checkpoint", best.format(**summary))

@@ -102,6 +102,8 @@ def _spread(summary: dict[str, Any], names: Sequence[str]) -> Iterable[str]:
             labels[row] += f" (column {column})"
         if seed in summary.get("diverged", ()):
             labels[row] += f" (diverged at step {summary['diverged'][seed]:,})"
+        elif seed in summary.get("unfitted", ()):
+            labels[row] += " (never fitted)"
     keys = {"test": "accuracy", "dev": "dev_accuracy", "train": "train_accuracy"}
     columns = {name: list(summary[key].values()) for name, key in keys.items() if key in summary}
     yield _table(pd.DataFrame(columns, pd.Index(labels, name="seed")), "test")

@@ -16,7 +16,7 @@ from compgen_utils.data.examples import Example
 from compgen_utils.display import plots
 from compgen_utils.display.style import COLOURS, NAMES, OTHER_COLOUR, brief, mean_sem, short
 from compgen_utils.runs.criteria import CRITERIA
-from compgen_utils.runs.run import Run
+from compgen_utils.runs.run import Run, check_runs
 from compgen_utils.seq2seq.engines import Floats, fits
 from compgen_utils.studies.scan import paper
 from compgen_utils.studies.scan.conditions import TASKS
@@ -36,6 +36,7 @@ def plot_learning(*runs: Run, own: Run | None = None) -> Figure:
 
     >>> figure = cg.plot_learning(run)
     """
+    check_runs(*runs, *([] if own is None else [own]))
     named = [(run, NAMES[run.config.model], COLOURS[run.config.model]) for run in runs]
     named += [(own, "your cell", OTHER_COLOUR)] if own else []
     size = (7, 0.9 + 1.4 * len(named))
@@ -81,6 +82,7 @@ def plot_attention(maps: Mapping[str, Translation]) -> Figure:
 
 def right_and_wrong(run: Run) -> dict[str, Translation]:
     """Two right and two wrong answers of the first seed of `run`, to short test commands."""
+    check_runs(run)
     pairs = list(zip(run.split.test, run.predictions(), strict=True))
     shuffled = [pairs[row] for row in np.random.default_rng(0).permutation(len(pairs))]
     shuffled.sort(key=lambda pair: len(pair[0].actions) > 8)
@@ -94,6 +96,7 @@ def right_and_wrong(run: Run) -> dict[str, Translation]:
 
 def answer_table(command: str, *runs: Run) -> pd.DataFrame:
     """What each seed of each of `runs` answers to `command`."""
+    check_runs(*runs)
     columns = {}
     for run in runs:
         answers = {seed: brief(run.translate(command, seed).actions) for seed in run.seeds}
@@ -103,6 +106,7 @@ def answer_table(command: str, *runs: Run) -> pd.DataFrame:
 
 def training_fit(*runs: Run) -> str:
     """A sentence on how well the worst seeds of `runs` know their short and long SCAN commands."""
+    check_runs(*runs)
     distinct = sorted(set(runs[0].split.train))
     short = [example for example in distinct if is_short(example)]
     long = [example for example in distinct if not is_short(example)]

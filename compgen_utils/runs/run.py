@@ -20,6 +20,7 @@ from compgen_utils.data.tables import listed
 from compgen_utils.errors import InputError, InputWarning, unknown
 from compgen_utils.progress import with_progress
 from compgen_utils.runs import identity, store
+from compgen_utils.runs.audit import Audit, audit
 from compgen_utils.seq2seq.backends import choose
 from compgen_utils.seq2seq.corpus import Vocabulary
 from compgen_utils.seq2seq.custom import load_class
@@ -27,6 +28,8 @@ from compgen_utils.seq2seq.engines import Floats, Learner, Variant, Weights, dec
 from compgen_utils.seq2seq.families import family_of, restore
 from compgen_utils.seq2seq.recursive import grammar_of
 from compgen_utils.seq2seq.recursive.induction import Grammar
+
+FITTED = 0.9  # the least final training accuracy of a seed that has fitted its training set
 
 
 class Translation(NamedTuple):
@@ -102,6 +105,21 @@ class Run:
     def unfinished(self) -> tuple[int, ...]:
         """The seeds that were asked for and are not there, or not whole."""
         return tuple(sorted(store.asked_seeds(self.folder) - set(self.seeds)))
+
+    @cached_property
+    def _audit(self) -> Audit:
+        """What was found in the data before training, or now if the run did not record that."""
+        return store.stored_audit(self._manifest) or audit(self.split, self.config)
+
+    @property
+    def findings(self) -> tuple[str, ...]:
+        """A sentence for each thing in the data that makes the scores mislead, such as a leak."""
+        return tuple(self._audit.findings)
+
+    @property
+    def word_classes(self) -> dict[str, Any] | None:
+        """With `augment` or symmetry: the `classes`, words `left_out` and test rows `rebuilt`."""
+        return self._audit.word_classes
 
     @property
     def has_dev(self) -> bool:
@@ -182,6 +200,12 @@ class Run:
         """The step at which each failed seed stopped being finite. It scores 0 from there on."""
         found = {notes["seed"]: notes["diverged"] for _, notes in self._results()}
         return {seed: step for seed, step in found.items() if step is not None}
+
+    @property
+    def unfitted(self) -> tuple[int, ...]:
+        """The seeds whose last training accuracy is under 90%, which includes any that diverged."""
+        results = self._results()
+        return tuple(notes["seed"] for x, notes in results if x["train_accuracy"][-1] < FITTED)
 
     @property
     def backends(self) -> tuple[str, ...]:
@@ -323,11 +347,30 @@ class Run:
         )
 
 
-def unfinished_note(seeds: Sequence[int]) -> str:
+def check_runs(*runs: object) -> None:
+    """Refuse anything but a `Run`, where weights, losses or training data are needed."""
+    for run in runs:
+        if isinstance(run, Pool):
+            raise InputError(
+                "this needs a Run, as `sweep` returns it: a Pool has only answers and scores, and "
+                "no weights, losses or training data"
+            )
+        if not isinstance(run, Run):
+            raise InputError(
+                f"expected a Run, as `sweep` or `Run(folder)` gives, not {type(run).__name__}"
+            )
+
+
+def name_seeds(seeds: Sequence[int]) -> str:
+    """Such as "seed 3" or "seeds 0, 1"."""
     shown = ", ".join(map(str, seeds[:20]))
     if len(seeds) > 20:
         shown += f" and {len(seeds) - 20:,} more"
+    return f"{'seeds' if len(seeds) > 1 else 'seed'} {shown}"
+
+
+def unfinished_note(seeds: Sequence[int]) -> str:
     return (
-        f"{'Seeds' if len(seeds) > 1 else 'Seed'} {shown}: unfinished or missing, and in none of "
+        f"{name_seeds(seeds).capitalize()}: unfinished or missing, and in none of "
         "these figures. Repeat the command that made the run to finish it"
     )

@@ -11,9 +11,10 @@ from compgen_utils.analysis.pool import Scores
 from compgen_utils.analysis.regret import pick
 from compgen_utils.data.examples import Example
 from compgen_utils.errors import InputWarning, unknown
+from compgen_utils.runs.audit import check_held_out
 from compgen_utils.runs.criteria import CRITERIA, RunEvidence
 from compgen_utils.runs.probes import NotApplicableError
-from compgen_utils.runs.run import Run, unfinished_note
+from compgen_utils.runs.run import Run, check_runs, unfinished_note
 
 # Of the criteria that build pseudo-labels and of those that do not, these have the lowest mean
 # regret on the development split `withheld_run`, which has no `jump` in it.
@@ -34,6 +35,16 @@ class Choice(NamedTuple):
     passed_over: dict[str, str]  # better criteria, with the reasons that they do not apply
 
 
+def _evidence(run: Run, criterion: str | None, validation: Sequence[Example]) -> RunEvidence:
+    """What a criterion may read, which is never a test example."""
+    check_runs(run)
+    if validation:
+        check_held_out(validation, run.split.test, "the validation set")
+    elif run.has_dev and (criterion is None or str(criterion).startswith("validation")):
+        check_held_out(run.split.dev, run.split.test, f"the dev set of {run.folder}")
+    return RunEvidence(run, validation)
+
+
 def _measure(evidence: RunEvidence, name: str) -> Scores:
     if name not in CRITERIA:
         raise unknown("criterion", name, CRITERIA)
@@ -50,12 +61,13 @@ def _measure(evidence: RunEvidence, name: str) -> Scores:
 def measure(run: Run, criterion: str, *, validation: Sequence[Example] = ()) -> Scores:
     """The value of `criterion` at each checkpoint of `run`, as (seeds, checkpoints).
 
-    It is nan once a seed diverges. `validation` replaces the run's dev set, if it has one.
+    It is nan once a seed diverges. `validation` replaces the run's dev set, if it has one, and may
+    share no command with the test set.
 
     >>> cg.measure(run, "weight_norm").shape
     (2, 2)
     """
-    return _measure(RunEvidence(run, validation), criterion)
+    return _measure(_evidence(run, criterion, validation), criterion)
 
 
 def select(run: Run, criterion: str | None = None, *, validation: Sequence[Example] = ()) -> Choice:
@@ -68,7 +80,7 @@ def select(run: Run, criterion: str | None = None, *, validation: Sequence[Examp
     >>> cg.select(run, validation=run.split.train[:5]).criterion
     'validation_accuracy'
     """
-    evidence, passed_over = RunEvidence(run, validation), {}
+    evidence, passed_over = _evidence(run, criterion, validation), {}
     measured = cache(partial(_measure, evidence))
 
     def reason_to_skip(name: str) -> str | None:

@@ -19,6 +19,7 @@ from compgen_utils.data.examples import Example, Split, checksum
 from compgen_utils.data.files import make_folder, write_atomically
 from compgen_utils.errors import InputError, too_new
 from compgen_utils.runs import identity
+from compgen_utils.runs.audit import Audit
 from compgen_utils.runs.migration import migrate
 from compgen_utils.seq2seq.families import restore
 from compgen_utils.seq2seq.settings import Settings
@@ -119,6 +120,13 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 def stored_manifest(folder: Path) -> dict[str, Any] | None:
     """The manifest, if a run has begun in `folder`."""
     return read_manifest(folder) if (folder / "manifest.json").is_file() else None
+
+
+def stored_audit(manifest: dict[str, Any] | None) -> Audit | None:
+    """What a run found in its data when it began, if it recorded that."""
+    if manifest and "findings" in manifest:
+        return Audit(manifest["findings"], manifest.get("word_classes"))
+    return None
 
 
 def _read_examples(path: Path) -> tuple[Example, ...]:

@@ -1,7 +1,6 @@
 """The figures that describe a run: each seed's accuracy, their spread, and their vote."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from functools import singledispatch
 from typing import Any
@@ -11,8 +10,8 @@ import numpy as np
 from compgen_utils.analysis.ensembles import vote, voters
 from compgen_utils.analysis.pool import Pool, Scores
 from compgen_utils.analysis.statistics import accuracy_interval, sem
-from compgen_utils.data.examples import Split
 from compgen_utils.errors import InputError
+from compgen_utils.runs.audit import describe_classes, unlearnable
 from compgen_utils.runs.run import Run, unfinished_note
 from compgen_utils.runs.scoring import FilePool
 
@@ -60,8 +59,11 @@ def _of_run(run: Run) -> dict[str, Any]:
         "unfinished": list(run.unfinished),
         "train_accuracy": _last_by_seed(run.seeds, run.train_accuracy),
         "diverged": run.diverged,
+        "unfitted": list(run.unfitted),
         "backends": run.backends,
-        **_unlearnable(run.split, run.config.max_actions),
+        "findings": list(run.findings),
+        "word_classes": run.word_classes,
+        **unlearnable(run.split, run.config.max_actions),
     }
 
 
@@ -93,39 +95,9 @@ def _last_by_seed(seeds: Sequence[int], scores: Scores) -> dict[int, float]:
     return dict(zip(seeds, scores[:, -1].tolist(), strict=True))
 
 
-def _unlearnable(split: Split, limit: int) -> dict[str, Any]:
-    """The test set's tokens that training never shows, and its answers longer than `limit`."""
-    found: dict[str, Any] = {}
-    for side, (kind, part) in enumerate((("words", "commands"), ("actions", "answers"))):
-        known = set().union(*(example[side] for example in split.train))
-        unseen = [sorted(set(example[side]) - known) for example in split.test]
-        counts = Counter(token for tokens in unseen for token in tokens)
-        found[f"unseen_{kind}"] = dict(counts.most_common())
-        found[f"{part}_with_unseen"] = sum(map(bool, unseen))
-    too_long = sum(len(example.actions) > limit for example in split.test)
-    return found | {"decoding_limit": limit, "answers_past_limit": too_long}
-
-
 def caveats(summary: dict[str, Any]) -> list[str]:
-    """A sentence for missing seeds, and for each thing tested that training could not teach."""
+    """A sentence for missing seeds, for the word classes, and for each finding of the audit."""
     found = [unfinished_note(summary["unfinished"])] if summary.get("unfinished") else []
-    for kind, part, consequence in (
-        ("word", "commands", "all are read as one unknown word"),
-        ("action", "answers", "no model can write them"),
-    ):
-        if unseen := list(summary.get(f"unseen_{kind}s", ())):
-            shown = ", ".join(token[:40] for token in unseen[:10])
-            if len(unseen) > 10:
-                shown += ", …"
-            noun = f"{kind}s" if len(unseen) > 1 else kind
-            found.append(
-                f"{len(unseen):,} test {noun} unseen in training, in "
-                f"{summary[f'{part}_with_unseen']:,} of {summary['test_size']:,} {part} "
-                f"({consequence}): {shown}"
-            )
-    if too_long := summary.get("answers_past_limit"):
-        found.append(
-            f"{too_long:,} of {summary['test_size']:,} test answers are longer than the decoding "
-            f"limit of {summary['decoding_limit']:,} actions, which is set from the training data"
-        )
-    return found
+    if classes := summary.get("word_classes"):
+        found.append(describe_classes(classes))
+    return [*found, *summary.get("findings", ())]

@@ -7,7 +7,6 @@ import sys
 import tempfile
 import warnings
 import weakref
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
@@ -18,13 +17,14 @@ from typing import Any, cast
 
 import numpy as np
 
-from compgen_utils.data.examples import Example, Split
+from compgen_utils.data.examples import Split
 from compgen_utils.data.splits import load_split
 from compgen_utils.errors import InputError, InputWarning, check_count, unknown
 from compgen_utils.progress import update_interval
 from compgen_utils.runs import identity, store, workers
+from compgen_utils.runs.audit import Audit, audit, check_held_out, describe_classes
 from compgen_utils.runs.migration import Header, as_started
-from compgen_utils.runs.run import Run
+from compgen_utils.runs.run import FITTED, Run, name_seeds
 from compgen_utils.runs.trainer import Trainer
 from compgen_utils.seq2seq import families
 from compgen_utils.seq2seq.backends import Backend, choose, load_fused_engine
@@ -150,17 +150,20 @@ class Plan:
         _check_examples(split)
         folder, split = folder.absolute(), store.stored_order(split)
         stored = store.stored_manifest(folder)
+        if stored is None:  # a run that has begun goes on, with the overlap among its findings
+            check_held_out(split.dev, split.test, "the dev set")
         config = self.going_on_with(stored).config
         if "max_actions" not in self.given:
             config = replace(config, max_actions=_decoding_limit(config, split, stored))
         trainer = Trainer(folder, split, config, self.backend, self.variant, progress)
-        self._prepare(trainer, seeds)
+        found = self._prepare(trainer, seeds, stored)
+        if found.word_classes:
+            _say(describe_classes(found.word_classes))
+        for finding in found.findings:
+            warnings.warn(finding, InputWarning, stacklevel=3)
         if missing := [seed for seed in seeds if not _is_finished(trainer, seed)]:
             self._train_missing(trainer, missing, len(seeds))
-        for seed in seeds:
-            step = store.read_arrays(store.result_file(folder, seed))[1]["diverged"]
-            if step is not None:
-                _say(f"seed {seed} diverged at step {step}; it scores 0 from there on")
+        _say_failures(folder, seeds)
         run = Run(folder, **vars(self.variant))
         if stored is None:  # so that it need not read back what was just written
             run.split = split
@@ -174,32 +177,26 @@ class Plan:
         arguments: dict[str, Any] = changes.pop("arguments", {})
         return changes | arguments
 
-    def _prepare(self, trainer: Trainer, seeds: Sequence[int]) -> None:
+    def _prepare(self, trainer: Trainer, seeds: Sequence[int], stored: Header | None) -> Audit:
         """Try the model on this data, and start the run's folder or check that it is this run's."""
         config, split, variant = trainer.config, trainer.split, self.variant
         family, vocabulary = family_of(config.model), Vocabulary.of(split.train)
         setup = Setup(vocabulary.sizes, self.backend.engine, "cpu", variant, split.train)
         family.check(config, setup, split.test)
-        notes: dict[str, Any] = {"preset": self.preset, "changes": self._changes()}
+        found = store.stored_audit(stored) or audit(split, config)
+        notes = {"preset": self.preset, "changes": self._changes(), **found._asdict()}
         if variant:
             network = cast(Network, family.start(config, setup))
             notes["behaviour"] = identity.behaviour(network, variant, vocabulary.pairs(split.train))
         code = identity.fingerprints(variant)
         for notice in store.prepare(trainer.folder, config, split, code, seeds, **notes):
             _say(notice)
-        if cut := sum(len(example.actions) > config.max_actions for example in split.test):
-            _say(
-                f"{cut:,} test answers are longer than the decoding limit of {config.max_actions} "
-                "actions, and will count as wrong; the setting max_actions raises it"
-            )
+        return found
 
     def _train_missing(self, trainer: Trainer, missing: list[int], asked: int) -> None:
         from tqdm import tqdm  # as text: a widget would not outlive its kernel
 
         config, split = trainer.config, trainer.split
-        if config.augment and len(trainer.data.train.source) == len(split.train):
-            message = "augment=True has no effect: no exchange of words gives a new example"
-            warnings.warn(message, InputWarning, stacklevel=4)
         if self.backend.for_small_work:
             backend, reason = _faster_backend(trainer, len(missing), self.jobs)
             trainer = replace(trainer, backend=backend)
@@ -277,26 +274,23 @@ def _check_examples(split: Split) -> None:
     for part, examples in (("training", split.train), ("test", split.test)):
         if not examples:
             raise InputError(f"the {part} set of {split.name} is empty")
-    if conflicts := _conflicting_labels(split.train):
-        verb = "has" if len(conflicts) == 1 else "have"
-        shown = (
-            f"{command[:80]!r} → {answers[0][:80]!r} or {answers[1][:80]!r}"
-            for command, answers in islice(conflicts.items(), 3)
-        )
-        warnings.warn(
-            f"no model can fit all the training examples, as {len(conflicts):,} of their inputs "
-            f"{verb} more than one answer: {'; '.join(shown)}",
-            InputWarning,
-            stacklevel=4,
-        )
 
 
-def _conflicting_labels(train: Sequence[Example]) -> dict[str, list[str]]:
-    """The commands that have more than one answer, with those answers."""
-    answers = defaultdict(list)
-    for command, actions in dict.fromkeys(train):
-        answers[" ".join(command)].append(" ".join(actions))
-    return {command: given for command, given in answers.items() if len(given) > 1}
+def _say_failures(folder: Path, seeds: Sequence[int]) -> None:
+    """Name the seeds that diverged, and those that never fitted their training set."""
+    unfitted = {}
+    for seed in seeds:
+        curves, notes = store.read_arrays(store.result_file(folder, seed))
+        if notes["diverged"] is not None:
+            _say(f"seed {seed} diverged at step {notes['diverged']}; it scores 0 from there on")
+        elif (fit := curves["train_accuracy"][-1]) < FITTED:
+            unfitted[seed] = fit
+    if unfitted:
+        _say(
+            f"{name_seeds(list(unfitted))} never fitted the training set, with at most "
+            f"{max(unfitted.values()):.1%} of it right. A low test score may only mean too "
+            "little training"
+        )
 
 
 def _decoding_limit(config: Settings, split: Split, stored: Header | None) -> int:

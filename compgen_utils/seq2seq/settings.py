@@ -80,8 +80,13 @@ class Settings:
 
     def without_effect(self) -> Iterator[tuple[str, str]]:
         """Each setting that the others leave with nothing to do, and why."""
-        if not self.augment and not vars(self).get("symmetry"):
+        if not self.uses_classes:
             yield "word_classes", "it needs augment, or the symmetry of `systematic`"
+
+    @property
+    def uses_classes(self) -> bool:
+        """Whether training exchanges interchangeable words, or treats them alike."""
+        return self.augment or bool(vars(self).get("symmetry"))
 
     @property
     def checkpoint_steps(self) -> tuple[int, ...]:

@@ -161,7 +161,7 @@ def test_the_version_and_inputs_with_two_answers(cli, tmp_path):
 
 def test_the_benchmark_runs(small):
     result = workbench.benchmark(
-        "smoke", cg.Split("small", small.train, small.test, dev=small.test)
+        "smoke", cg.Split("small", small.train, small.test, dev=small.train[:20])
     )
     assert [size["train"] for size in result["sizes"]] == [8, 75]
     assert all(cost["megabytes"] > 10 for cost in result["sizes"][1]["costs"].values())

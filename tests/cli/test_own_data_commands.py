@@ -68,7 +68,9 @@ def test_train_on_tables_then_report_score_and_select(call, tmp_path):
     assert choice["seed"] in run.seeds
     assert choice["step"] in run.steps
     assert f"criterion   {choice['criterion']}" in call("select run").out
-    assert "held-out" in call("select run --criterion validation_loss --validation test.tsv").out
+    (tmp_path / "held.txt").write_text("IN: b a b OUT: <b>\n")
+    assert "held-out" in call("select run --criterion validation_loss --validation held.txt").out
+    assert "overlaps the test set" in call("select run --validation test.tsv", status=2).err
     assert "checked_agreement" in call("select run --criterion luck", status=2).err
 
 

@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 from compgen_utils.data.examples import Example, Split
-from compgen_utils.errors import InputError
+from compgen_utils.errors import InputError, InputWarning
 from compgen_utils.runs import trainer
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.summary import summarise
@@ -146,11 +146,11 @@ def test_a_broken_module_is_refused_before_anything_is_written(model, message, s
     assert not list(tmp_path.iterdir())
 
 
-def test_the_decoding_limit_leaves_room_and_an_old_run_keeps_its_own(tmp_path, capsys):
+def test_the_decoding_limit_leaves_room_and_an_old_run_keeps_its_own(tmp_path):
     short, long = (Example(("a",) * n, ("X",) * 10 * n) for n in (6, 14))
     split = Split("own", (short,), (long,))
-    assert sweep(split, "luong", **OPTIONS).config.max_actions == 130
-    assert "1 test answers are longer than the decoding limit of 130" in capsys.readouterr().err
+    with pytest.warns(InputWarning, match="1 of 1 test answers are longer than .* limit of 130"):
+        assert sweep(split, "luong", **OPTIONS).config.max_actions == 130
     sweep(split, "luong", out=tmp_path, max_actions=60, **OPTIONS)
     assert sweep(split, "luong", "0-1", out=tmp_path, **OPTIONS).config.max_actions == 60
     assert sweep("addprim_jump", "lstm", steps=1, **OPTIONS).config.max_actions == 50

@@ -7,7 +7,7 @@ import numpy as np
 from compgen_utils.data.examples import Example
 from compgen_utils.display.explorers.base import Explorer
 from compgen_utils.display.explorers.shipping import check_size, restored, rounded
-from compgen_utils.runs.run import Run
+from compgen_utils.runs.run import Run, check_runs
 from compgen_utils.seq2seq.engines import Weights
 
 Episode = tuple[Sequence[Example], Sequence[Example]]  # study examples, and queries
@@ -18,6 +18,7 @@ def explore_colours(run: Run, people: Mapping[str, float]) -> Explorer:
 
     `people` has each query to ask, and the share of people who got it right.
     """
+    check_runs(run)
     row_of = {" ".join(example.command): row for row, example in enumerate(run.split.test)}
     rows = [row_of[query] for query in people]
     study = sorted(run.split.train, key=lambda x: len(x.command))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compgen_utils.errors import InputError
-from compgen_utils.runs.run import Run
+from compgen_utils.runs.run import Run, check_runs
 from compgen_utils.seq2seq.corpus import END, UNSEEN, Pairs, similar_lengths
 
 BOOSTS = (0, 4, 8, 12, 16)
@@ -22,6 +22,7 @@ def right_given_length(
 
     It may not stop before that length, and is stopped there.
     """
+    check_runs(run)
     engine = run.engine(engine="torch")
     if not hasattr(engine, "logits"):
         raise InputError(f"{run.config.model} does not choose where to stop one action at a time")
