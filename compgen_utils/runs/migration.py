@@ -22,7 +22,7 @@ def migrate(stored: Header) -> Header:
     """A manifest or a record of any earlier release, as this one would have written it."""
     if stored["format"] == 1:
         return _from_format_1(stored)
-    if stored["format"] == 2 and "variant" in stored:
+    if stored["format"] == 2 and "variant" in stored and "word_classes" not in stored["config"]:
         # Format 2 is older than the setting `word_classes`, and classes were exact until then.
         return stored | {"config": {"word_classes": "exact"} | stored["config"]}
     return stored
