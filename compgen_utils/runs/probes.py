@@ -10,7 +10,7 @@ from compgen_utils.data.examples import Example
 from compgen_utils.errors import InputError
 from compgen_utils.seq2seq.corpus import UNSEEN, Pairs, Tokens, Vocabulary
 from compgen_utils.seq2seq.engines import Predictor, Weights, fits, learned
-from compgen_utils.seq2seq.word_classes import Swap, find_swaps, pseudo_labels
+from compgen_utils.seq2seq.word_classes import Swap, Swaps
 
 SAMPLE = 250  # training examples for the loss, and test commands for the swaps
 NOISE = 0.1  # each weight's relative change when sharpness is measured
@@ -53,17 +53,21 @@ class Probes:
         return self._vocabulary.pairs(self._held_out)
 
     @cached_property
+    def _swaps(self) -> Swaps:
+        return Swaps(self._examples)
+
+    @cached_property
     def _swapped(self) -> list[tuple[Tokens, Swap]]:
         """Test commands, each with a swap that changes it."""
-        swaps, found = find_swaps(self._examples), []
+        found = []
         for command in _sample(sorted(self._commands), self._rng):
-            if usable := [swap for swap in swaps if not set(swap.words).isdisjoint(command)]:
+            if usable := self._swaps.of(command):
                 found.append((command, usable[self._rng.integers(len(usable))]))
         return found
 
     @cached_property
     def _labels(self) -> dict[Tokens, Tokens]:
-        return pseudo_labels(self._examples, (command for command, _ in self._swapped))
+        return self._swaps.labels(command for command, _ in self._swapped)
 
     @property
     def names(self) -> list[str]:

@@ -5,7 +5,7 @@ A swap is a pair of words with direct evidence. A class joins words through any 
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, combinations
 from typing import NamedTuple
 
@@ -58,37 +58,109 @@ class Swap(NamedTuple):
         return exchange(actions, *self.actions)
 
 
-class _Neighbours:
-    """Finds the training commands that are one exchange from a command, without trying each."""
+Blanked = tuple[str | None, ...]  # tokens, with None wherever one word or one action stood
+_MANY = 16  # words, from which a set of them is worth keeping as bits
+
+
+def _blank(tokens: Tokens, token: str) -> Blanked:
+    return tuple(None if each == token else each for each in tokens)
+
+
+class Swaps:
+    """The swaps that some pair of training examples shows, and no pair contradicts.
+
+    A class of n words has n² swaps, so they are listed only on request. A word's partners are the
+    bits of one number, in which each word of the lexicon has a place.
+    """
 
     def __init__(self, train: Examples) -> None:
-        self.known = dict(train)
-        self.lexicon = find_lexicon(self.known.items())
-        self._fillers: dict[tuple[str | None, ...], list[str]] = defaultdict(list)
-        for command in self.known:
-            for word, frame in self._frames(command).items():
-                self._fillers[frame].append(word)
+        self._known = known = dict(train)
+        self._lexicon = lexicon = find_lexicon(known.items())
+        self._words = sorted(lexicon)
+        self._place = {word: place for place, word in enumerate(self._words)}
+        # The words that fill a command's blank, and those that fill it with a given answer.
+        self._fillers: dict[object, list[str]] = defaultdict(list)
+        self._kept: dict[object, int] = {}
+        self._uses: dict[str, list[tuple[Blanked, Blanked]]] = defaultdict(list)
+        # For two words of one command: whether exchanging them always exchanged their actions.
+        self._together: dict[str, dict[str, bool]] = defaultdict(dict)
+        for command, actions in known.items():
+            words = self._words_in(command)
+            for word in words:
+                use = _blank(command, word), _blank(actions, lexicon[word])
+                self._uses[word].append(use)
+                self._fillers[use[0]].append(word)
+                self._fillers[use].append(word)
+            for a, b in combinations(words, 2):
+                if (other := known.get(exchange(command, a, b))) is not None:
+                    holds = other == self._swap(a, b).answer(actions)
+                    holds = holds and self._together[a].get(b, True)
+                    self._together[a][b] = self._together[b][a] = holds
 
-    def _frames(self, command: Tokens) -> dict[str, tuple[str | None, ...]]:
-        words = (word for word in command if word in self.lexicon)
-        return {word: tuple(None if x == word else x for x in command) for word in words}
+    def _words_in(self, command: Tokens) -> list[str]:
+        return [word for word in dict.fromkeys(command) if word in self._lexicon]
 
-    def swaps(self, command: Tokens) -> Iterator[Swap]:
-        frames = self._frames(command)
-        pairs = [(a, b) for a in frames for b in self._fillers.get(frames[a], ()) if a != b]
-        pairs += [
-            pair for pair in combinations(frames, 2) if exchange(command, *pair) in self.known
-        ]
-        for a, b in map(sorted, pairs):
-            yield Swap((a, b), (self.lexicon[a], self.lexicon[b]))
+    def _swap(self, a: str, b: str) -> Swap:
+        a, b = sorted((a, b))
+        return Swap((a, b), (self._lexicon[a], self._lexicon[b]))
 
-    def valid(self) -> set[Swap]:
-        verdicts: dict[Swap, bool] = {}
-        for command, actions in self.known.items():
-            for swap in self.swaps(command):
-                if verdicts.get(swap, True):
-                    verdicts[swap] = self.known[swap.command(command)] == swap.answer(actions)
-        return {swap for swap, holds in verdicts.items() if holds}
+    def _bits(self, words: Iterable[str]) -> int:
+        return sum(1 << self._place[word] for word in words)
+
+    def _filling(self, key: object) -> int:
+        """The words of `_fillers[key]`, as bits."""
+        if len(words := self._fillers.get(key, ())) < _MANY:
+            return self._bits(words)
+        if key not in self._kept:
+            self._kept[key] = self._bits(words)
+        return self._kept[key]
+
+    def _partners(self, word: str) -> int:
+        """The words that `word` may be swapped with, as bits."""
+        together = self._together.get(word, {})
+        shown = self._bits(other for other, holds in together.items() if holds)
+        contradicted = self._bits([word, *(other for other in together if not together[other])])
+        for use in self._uses[word]:
+            agreeing = self._filling(use)
+            shown |= agreeing
+            contradicted |= self._filling(use[0]) & ~agreeing
+        return shown & ~contradicted
+
+    def of(self, command: Tokens | None = None) -> list[Swap]:
+        """Every swap in order, or those that change `command`."""
+        found = set()
+        for word in self._words if command is None else self._words_in(command):
+            bits = f"{self._partners(word):b}"[::-1]
+            found |= {self._swap(word, self._words[i]) for i, bit in enumerate(bits) if bit == "1"}
+        return sorted(found)
+
+    def _answers(self, command: Tokens, word: str, partners: int) -> Iterator[Tokens]:
+        """What swaps of `word` make of the training answers. Two are enough to show a conflict."""
+        frame = _blank(command, word)
+        left = self._filling(frame) & partners
+        for _ in range(2):
+            if left:
+                other = self._words[left.bit_length() - 1]
+                actions = self._known[exchange(command, word, other)]
+                yield self._swap(word, other).answer(actions)
+                left &= ~self._filling((frame, _blank(actions, self._lexicon[other])))
+        for other in self._words_in(command):
+            is_partner = partners >> self._place[other] & 1
+            if is_partner and (swapped := exchange(command, word, other)) in self._known:
+                yield self._swap(word, other).answer(self._known[swapped])
+
+    def labels(self, commands: Iterable[Tokens]) -> dict[Tokens, Tokens]:
+        """The answer to a training command that is one swap away, swapped back, if all agree."""
+        answers: dict[Tokens, set[Tokens]] = {command: set() for command in commands}
+        with_word = defaultdict(list)
+        for command in answers:
+            for word in self._words_in(command):
+                with_word[word].append(command)
+        for word, having in with_word.items():
+            if partners := self._partners(word):
+                for command in having:
+                    answers[command].update(self._answers(command, word, partners))
+        return {command: found.pop() for command, found in answers.items() if len(found) == 1}
 
 
 def find_swaps(train: Examples) -> list[Swap]:
@@ -97,24 +169,12 @@ def find_swaps(train: Examples) -> list[Swap]:
     >>> cg.find_swaps(cg.hold_out("run", primitive="run").train)[0].words
     ('jump', 'look')
     """
-    return sorted(_Neighbours(train).valid())
-
-
-def pseudo_label(
-    command: Tokens, known: Mapping[Tokens, Tokens], swaps: Iterable[Swap]
-) -> Tokens | None:
-    """The answer to a `known` command that is one swap away, swapped back, if all such agree."""
-    usable = (swap for swap in swaps if swap.words[0] in command or swap.words[1] in command)
-    found = {s.answer(known[s.command(command)]) for s in usable if s.command(command) in known}
-    return found.pop() if len(found) == 1 else None
+    return Swaps(train).of()
 
 
 def pseudo_labels(train: Examples, commands: Iterable[Tokens]) -> dict[Tokens, Tokens]:
     """The commands that one swap turns into a training command, with its answer swapped back."""
-    neighbours = _Neighbours(train)
-    valid, known = neighbours.valid(), neighbours.known
-    labels = {x: pseudo_label(x, known, valid.intersection(neighbours.swaps(x))) for x in commands}
-    return {command: label for command, label in labels.items() if label is not None}
+    return Swaps(train).labels(commands)
 
 
 def blanked(command: Tokens, actions: Tokens, lexicon: dict[str, str]) -> tuple[Frame, Tokens]:
@@ -161,10 +221,20 @@ def find_classes(examples: Examples) -> list[WordClass]:
 
 def by_majority(examples: Examples) -> dict[Tokens, Tokens]:
     """Each command's commonest answer, or of several the first."""
-    answers: dict[Tokens, Counter[Tokens]] = defaultdict(Counter)
-    for command, actions in examples:
-        answers[command][actions] += 1
-    return {command: counts.most_common(1)[0][0] for command, counts in answers.items()}
+    best: dict[Tokens, Tokens] = {}
+    counts = Counter(examples)  # in the order of first appearance
+    for (command, actions), count in counts.items():
+        if best.setdefault(command, actions) != actions and count > counts[command, best[command]]:
+            best[command] = actions
+    return best
+
+
+def _first_members(groups: Iterable[Collection[str]]) -> dict[str, str]:
+    """For each word, the one of its group that comes first in the alphabet."""
+    found: dict[str, str] = {}
+    for words in groups:
+        found |= dict.fromkeys(words, min(words))
+    return found
 
 
 def one_of_each(examples: Examples, classes: Sequence[WordClass]) -> list[tuple[Tokens, Tokens]]:
@@ -173,7 +243,7 @@ def one_of_each(examples: Examples, classes: Sequence[WordClass]) -> list[tuple[
     It is one with most different words, since those show best which word made which action. Of
     those, it is one whose answer has the commonest form.
     """
-    first = {word: min(members) for members in classes for word in members}
+    first = _first_members(classes)
     lexicon = {word: action for members in classes for word, action in members.items()}
     alike: dict[Tokens, list[tuple[Tokens, Tokens]]] = defaultdict(list)
     for example in sorted(examples, key=lambda example: -len(set(example[0]))):
@@ -192,11 +262,24 @@ def exchanged(examples: Examples, classes: Sequence[WordClass]) -> list[tuple[To
     """The new examples that come of exchanging two words of a class, and their two actions."""
     known, found = by_majority(examples), []
     class_of = {word: members for members in classes for word in members}
+    # Each word's class as a list, and its place there.
+    places = {x: (words, i) for words in map(list, classes) for i, x in enumerate(words)}
     rng = random.Random(0)
+
+    def option(words: Iterable[str], number: int) -> tuple[str, str]:
+        """One of the pairs of a word and another of its class, without listing them all."""
+        for word in words:
+            others, own = places[word]
+            if number < len(others) - 1:
+                break
+            number -= len(others) - 1
+        return word, others[number + (number >= own)]
+
     for command, actions in known.items():
         members = {word: class_of[word][word] for word in command if word in class_of}
-        options = [(a, b) for a in members for b in class_of[a] if a != b]
-        for a, b in rng.sample(options, min(len(options), _MAX_EXCHANGES)):
+        options = sum(len(class_of[word]) - 1 for word in members)
+        for number in rng.sample(range(options), min(options, _MAX_EXCHANGES)):
+            a, b = option(members, number)
             meant = class_of[a][a], class_of[a][b]
             synonym = any(x in meant for word, x in members.items() if word not in (a, b))
             if not synonym and (new := exchange(command, a, b)) not in known:
@@ -264,9 +347,9 @@ def estimate_classes(examples: Examples) -> list[WordClass]:
         for place, word in enumerate(fillers):
             alike.merge(first.setdefault((frame, place), word), word)
             blanks[word][frame, place] += 1
-    rivals = _rivals(_uses(filled, {word: alike[word] for word in lexicon}))
-    groups = [part for words in alike.subsets() for part in _split(words, rivals, blanks)]
-    kind = {word: min(words) for words in groups for word in words}
+    rules = _rules(_uses(filled, {word: alike[word] for word in lexicon}))
+    groups = [part for words in alike.subsets() for part in _split(words, rules, blanks)]
+    kind = _first_members(groups)
     compared, contradicted = Counter[object](), Counter[object]()
     for (_, *kinds), uses in _uses(filled, kind).items():
         if len(uses) == 1:
@@ -287,12 +370,12 @@ def _uses(filled: Iterable[tuple[Frame, Tokens]], kind: dict[str, str]) -> _Uses
     return uses
 
 
-def _rivals(groups: _Uses) -> dict[str, set[str]]:
-    """For each word, those that give one command another answer too often for chance."""
+def _rules(groups: _Uses) -> dict[str, dict[int, Frame]]:
+    """Each word's answer in those groups, by number, that have two too often for chance."""
     from scipy.special import bdtrc
 
-    rivals: dict[str, set[str]] = defaultdict(set)
-    for uses in groups.values():
+    followed: dict[str, dict[int, Frame]] = defaultdict(dict)
+    for number, uses in enumerate(groups.values()):
         ranked = Counter(frame for frame, _ in uses).most_common()
         rules = {frame for frame, n in ranked if bdtrc(n - 1, len(uses), _NOISE) < _CHANCE}
         if len(rules) < 2:
@@ -305,22 +388,31 @@ def _rivals(groups: _Uses) -> dict[str, set[str]]:
             by_blank.append(answers)
         deciding = max(by_blank, key=lambda x: sum(max(n.values()) - 1 for n in x.values()))
         rule = {word: counts.most_common(1)[0][0] for word, counts in deciding.items()}
-        for word in rule:
-            rivals[word] |= {other for other in rule if rule[other] != rule[word]}
-    return rivals
+        if len(set(rule.values())) > 1:
+            for word, frame in rule.items():
+                followed[word][number] = frame
+    return followed
+
+
+class _Part(NamedTuple):
+    members: set[str]
+    filled: Counter[object]  # how often its members fill each blank
+    rules: dict[int, Frame]  # which all of them follow
 
 
 def _split(
-    words: set[str], rivals: dict[str, set[str]], blanks: dict[str, Counter[object]]
+    words: set[str], rules: dict[str, dict[int, Frame]], blanks: dict[str, Counter[object]]
 ) -> list[set[str]]:
-    """Each word joins the part that has no rival of it, and that most often fills its blanks."""
-    parts: list[tuple[set[str], Counter[object]]] = []
-    for word in sorted(words, key=lambda x: (not rivals.get(x), -blanks[x].total(), x)):
-        allowed = [part for part in parts if part[0].isdisjoint(rivals.get(word, ()))]
+    """Each word joins the part that follows its rules, and that most often fills its blanks."""
+    parts: list[_Part] = []
+    for word in sorted(words, key=lambda x: (x not in rules, -blanks[x].total(), x)):
+        own = rules.get(word, {})
+        allowed = [x for x in parts if all(x.rules.get(n, own[n]) == own[n] for n in own)]
         if not allowed:
-            allowed = [(set(), Counter())]
+            allowed = [_Part(set(), Counter(), {})]
             parts += allowed
-        members, filled = max(allowed, key=lambda x: sum(x[1][blank] for blank in blanks[word]))
-        members.add(word)
-        filled.update(blanks[word])
-    return [members for members, _ in parts]
+        part = max(allowed, key=lambda x: sum(x.filled[blank] for blank in blanks[word]))
+        part.members.add(word)
+        part.filled.update(blanks[word])
+        part.rules.update(own)
+    return [part.members for part in parts]
