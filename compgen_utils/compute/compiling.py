@@ -6,11 +6,12 @@ Python calls an `entry_point`, which calls `kernel` functions. The smallest of t
 
 import hashlib
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import cgutils, types
+from numba.core import cgutils, event, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.typing.templates import AttributeTemplate
@@ -91,6 +92,19 @@ def entry_point(function: Callable[..., Any]) -> Any:
         return numba.njit(function, nogil=True, cache=True, **_OPTIONS)
     except RuntimeError:  # neither the package's folder nor the user's cache is writable
         return numba.njit(function, nogil=True, **_OPTIONS)
+
+
+def on_compiling(notify: Callable[[], None]) -> AbstractContextManager[Any]:
+    """Inside, `notify` is called whenever a function is compiled, rather than read from disk."""
+
+    class Listener(event.Listener):
+        def on_start(self, _: Any) -> None:
+            notify()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    return event.install_listener("numba:compile", Listener())
 
 
 def callback(function: Callable[..., None], arguments: int) -> Any:

@@ -4,9 +4,9 @@ import math
 import re
 import subprocess
 import sys
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 import numpy as np
 
@@ -112,21 +112,24 @@ def choose(
 
 def compile_in_background() -> None:
     """Compile the fused engine in another process, while the reader is still reading."""
-    program = f"from {__name__} import load_fused_engine; load_fused_engine(lambda notice: None)"
+    program = f"from {__name__} import load_fused_engine; load_fused_engine(print)"
     if not _compiling:
-        command = [sys.executable, "-c", program]
-        _compiling.append(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+        command = [sys.executable, "-u", "-c", program]
+        _compiling.append(
+            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        )
 
 
 def load_fused_engine(say: Callable[[str], None]) -> None:
-    """Load the fused engine, or wait for the process that is compiling it, and `say` why."""
-    notice = threading.Timer(2, say, [_NOTICE])
-    notice.daemon = True
-    notice.start()
-    try:
-        if _compiling:
-            _compiling.pop().wait()
+    """Load the fused engine, and `say` so if this process or the other one has to compile it."""
+    from compgen_utils.compute.compiling import on_compiling
+
+    notify = cache(partial(say, _NOTICE))  # at most once
+    if _compiling:
+        other = _compiling.pop()  # which prints only if it compiles
+        if other.stdout and other.poll() is None and other.stdout.readline():
+            notify()
+        other.communicate()
+    with on_compiling(notify):
         engine = Backend("fused", "cpu").start(configure("luong", "smoke", max_actions=1), (2, 2))
         engine.decode(engine.initial(0), np.ones((1, 1), np.int32))
-    finally:
-        notice.cancel()

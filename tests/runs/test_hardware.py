@@ -15,6 +15,7 @@ from torch import nn
 
 import compgen_utils as cg
 from compgen_utils.compute import machine
+from compgen_utils.compute.compiling import on_compiling
 from compgen_utils.compute.machine import seeded
 from compgen_utils.runs import trainer, workers
 from compgen_utils.seq2seq import backends
@@ -204,3 +205,13 @@ def test_the_gpu_s_benchmark_runs():
         ("torch", 1),
         ("torch", 2),
     ]
+
+
+def test_the_notice_of_compiling_comes_only_with_compiling():
+    said = []
+    backends.load_fused_engine(lambda _: None)
+    backends.load_fused_engine(said.append)
+    assert not said
+    with on_compiling(lambda: said.append("now")):
+        numba.njit(lambda: 1)()
+    assert said
