@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +18,7 @@ from compgen_utils.data.files import chapters, make_folder, write_atomically
 from compgen_utils.data.later_splits import LATER_SPLITS, later_files
 from compgen_utils.data.published import DATA_SETS, official_files
 from compgen_utils.data.splits import RULE_BASED, SPLITS, check_name, load_split
-from compgen_utils.errors import InputError
+from compgen_utils.errors import InputError, InputWarning
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write to.")]
 
@@ -145,7 +146,7 @@ def _receipt(path: Path, contents: bytes) -> Path:
 def _write_files(folder: Path, files: Mapping[str, bytes | None], force: bool) -> None:
     """Write all of `files` or none, and without `force` replace only what compgen wrote.
 
-    A file whose contents are None is deleted, if compgen wrote it.
+    A file whose contents are None is deleted if compgen wrote it, and otherwise named.
     """
     paths = {folder / name: contents for name, contents in files.items()}
     existing = {path: path.read_bytes() for path in paths if path.exists()}
@@ -158,12 +159,38 @@ def _write_files(folder: Path, files: Mapping[str, bytes | None], force: bool) -
             "choose another folder, or pass --force to replace them"
         )
     make_folder(folder)
-    for path, contents in paths.items():
-        if contents is None:
-            if path in ours:
+    stale = [path for path in existing if paths[path] is None]
+    new = {path: x for path, x in paths.items() if x is not None and existing.get(path) != x}
+    _replace_together(new, [path for path in stale if path in ours])
+    for path, contents in new.items():
+        with suppress(OSError):  # without a receipt, the next change needs --force
+            _receipt(path, contents).parent.mkdir(parents=True, exist_ok=True)
+            _receipt(path, contents).touch()
+    for path in stale:
+        if path not in ours:
+            message = f"{path} is no part of this split. It is left there, as it may be your own"
+            warnings.warn(message, InputWarning, stacklevel=1)
+
+
+def _replace_together(new: Mapping[Path, bytes], deleted: Sequence[Path]) -> None:
+    """Change no file until all the `new` ones are on the disk, and say so if it then fails."""
+    waiting = {path: path.with_name(f".{path.name}.new") for path in new}
+    done: list[str] = []
+    try:
+        for path, contents in new.items():
+            write_atomically(waiting[path], contents)
+        for path in (*deleted, *new):
+            if path in new:
+                waiting[path].replace(path)
+            else:
                 path.unlink()
-        elif existing.get(path) != contents:
-            write_atomically(path, contents)
-            with suppress(OSError):  # without a receipt, the next change needs --force
-                _receipt(path, contents).parent.mkdir(parents=True, exist_ok=True)
-                _receipt(path, contents).touch()
+            done.append(path.name)
+    except OSError as error:
+        state = "nothing was changed"
+        if done:
+            state = f"the folder is now a mixture, as only {', '.join(done)} changed. Run it again"
+        raise InputError(f"{path}: {error.strerror}; {state}") from error
+    finally:
+        for temporary in waiting.values():
+            with suppress(OSError):  # it is gone, or was never made
+                temporary.unlink()
