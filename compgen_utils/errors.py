@@ -1,7 +1,8 @@
 """The error that every part of the package raises for bad input."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from numbers import Integral, Real
 
 
@@ -21,6 +22,15 @@ class InputWarning(UserWarning):
 def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
     """The error for a name that is not among `valid`."""
     return InputError(f"unknown {kind} {name!r}; choose from: {', '.join(valid)}")
+
+
+@contextmanager
+def as_input_error(what: str) -> Iterator[None]:
+    """For a block that runs a reader's code: any failure in it is bad input."""
+    try:
+        yield
+    except Exception as error:
+        raise InputError(f"{what} failed with {type(error).__name__}: {error}") from error
 
 
 def too_new(path: object, found: object) -> InputError:

@@ -5,6 +5,7 @@ Nothing here loads torch until it must.
 
 import ctypes.util
 import platform
+import random
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -85,14 +86,19 @@ def one_thread() -> Iterator[None]:
 
 @contextmanager
 def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
-    """Torch's random numbers follow from `seed` inside, and are as they were afterwards.
+    """Torch's, Python's and numpy's random numbers follow from `seed` inside.
 
-    All threads share torch's generators, so they take turns here.
+    They are as they were afterwards. All threads share these generators, so they take turns here.
     """
+    import numpy as np
     import torch
 
     gpus = [torch.device(device)] if device.startswith("cuda") else []
     with _GENERATORS, torch.random.fork_rng(devices=gpus), ExitStack() as afterwards:
+        afterwards.callback(random.setstate, random.getstate())
+        afterwards.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+        random.seed(seed)
+        np.random.seed(seed % 2**32)  # noqa: NPY002, as a reader's code may draw from it
         torch.default_generator.manual_seed(seed)
         for gpu in gpus:
             with torch.cuda.device(gpu):

@@ -56,10 +56,14 @@ def _constants(code: Any) -> dict[str, Any]:
     return dict(inspect.getclosurevars(code).nonlocals) if inspect.isfunction(code) else {}
 
 
-def _probe(engine: Network, pairs: Pairs) -> list[float]:
-    """Sizes of the initial weights, and losses and gradients on examples from short to long."""
+def probed(pairs: Pairs) -> Pairs:
+    """The batch that code is tried on: a few training examples, from short to long."""
     by_length = np.argsort(np.count_nonzero(pairs.target, axis=1), kind="stable")
-    batch = pairs.take(by_length[np.linspace(0, len(by_length) - 1, _EXAMPLES).astype(int)])
+    return pairs.take(by_length[np.linspace(0, len(by_length) - 1, _EXAMPLES).astype(int)])
+
+
+def _probe(engine: Network, batch: Pairs) -> list[float]:
+    """Sizes of the initial weights, and losses and gradients on the batch."""
     rng, start = np.random.default_rng(0), engine.initial(0)
     # With noise, a part that starts at zero affects the result too.
     weights = start | {
@@ -75,7 +79,7 @@ def shapes(weights: Weights) -> dict[str, list[int]]:
     return {name: list(x.shape) for name, x in sorted(learned(weights).items())}
 
 
-def behaviour(engine: Network, variant: Variant, pairs: Pairs) -> dict[str, Any]:
+def behaviour(engine: Network, variant: Variant, batch: Pairs) -> dict[str, Any]:
     """What a manifest keeps. Code that is not repeatable under one seed gets no `probe`."""
     constants = {
         f"{role}'s {name}": repr(value)
@@ -84,8 +88,8 @@ def behaviour(engine: Network, variant: Variant, pairs: Pairs) -> dict[str, Any]
         if isinstance(value, int | float | str | None)
     }
     with seeded(0, "cpu"):
-        probe = _probe(engine, pairs)
-        repeats = probe == _probe(engine, pairs)
+        probe = _probe(engine, batch)
+        repeats = probe == _probe(engine, batch)
     found = {"constants": constants, "shapes": shapes(engine.initial(0))}
     return found | {"probe": probe} if repeats else found
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,14 +17,14 @@ from compgen_utils.data.example_files import normalised, tokenise
 from compgen_utils.data.examples import Example, Split
 from compgen_utils.data.splits import provenance
 from compgen_utils.data.tables import listed
-from compgen_utils.errors import InputError, InputWarning, unknown
+from compgen_utils.errors import InputError, InputWarning, as_input_error, unknown
 from compgen_utils.progress import with_progress
 from compgen_utils.runs import identity, store
 from compgen_utils.runs.audit import Audit, audit
-from compgen_utils.seq2seq.backends import choose
-from compgen_utils.seq2seq.corpus import Vocabulary
+from compgen_utils.seq2seq.backends import Backend, choose
+from compgen_utils.seq2seq.corpus import Pairs, Vocabulary
 from compgen_utils.seq2seq.custom import load_class
-from compgen_utils.seq2seq.engines import Floats, Learner, Variant, Weights, decode_all
+from compgen_utils.seq2seq.engines import Floats, Learner, Network, Variant, Weights, decode_all
 from compgen_utils.seq2seq.families import family_of, restore
 from compgen_utils.seq2seq.recursive import grammar_of
 from compgen_utils.seq2seq.recursive.induction import Grammar
@@ -70,17 +70,17 @@ class Run:
     ) -> None:
         self.folder = Path(folder)
         self._manifest = store.read_manifest(self.folder)
-        if isinstance(module, str):
-            spec, module = module, load_class(module)
-            then = self._manifest["variant"].get("module")
-            if then and identity.fingerprints(Variant(module=module))["module"] != then:
-                message = f"{spec} is not the code that {self.folder} was trained with"
-                warnings.warn(f"{message}, so its answers may differ", InputWarning, stacklevel=2)
+        module = load_class(module) if isinstance(module, str) else module
         # A module's arguments are in the manifest.
         self._variant = Variant(
             score, values, module.func if isinstance(module, partial) else module
         )
+        for role, now in identity.fingerprints(self._variant).items():
+            if self._manifest["variant"].get(role, now) != now:
+                message = f"{now.split()[0]} is not the code that {self.folder} was trained with"
+                warnings.warn(f"{message}, so its answers may differ", InputWarning, stacklevel=2)
         self.config = restore(self._manifest["config"])
+        self._checked: set[int] = set()  # seeds that are known to be this run's
 
     def __repr__(self) -> str:
         return f"Run({self.label})"
@@ -162,11 +162,13 @@ class Run:
         parts += [f"{name}={value}" for name, value in self.changes.items() if name not in shown]
         return ", ".join([*parts, "1 seed" if seeds == 1 else f"{seeds} seeds"])
 
+    def _result(self, seed: int) -> tuple[store.Arrays, dict[str, Any]]:
+        result = store.read_seed(store.result_file(self.folder, seed), seed, self._manifest)
+        self._checked.add(seed)
+        return result
+
     def _results(self) -> list[tuple[store.Arrays, dict[str, Any]]]:
-        return [
-            store.read_arrays(store.result_file(self.folder, seed))
-            for seed in self._finished_seeds()
-        ]
+        return list(map(self._result, self._finished_seeds()))
 
     def _finished_seeds(self) -> tuple[int, ...]:
         if not (seeds := self.seeds):
@@ -213,11 +215,14 @@ class Run:
         return tuple(sorted({notes["backend"] for _, notes in self._results()}))
 
     def _read(self, kind: str, seed: int | None, step: int | None) -> store.Arrays:
-        seeds = self._finished_seeds()
-        seed, step = seeds[0] if seed is None else seed, self.steps[-1] if step is None else step
-        for name, value, valid in (("seed", seed, seeds), ("checkpoint step", step, self.steps)):
-            if value not in valid:
-                raise unknown(name, value, map(str, valid))
+        seed = self._finished_seeds()[0] if seed is None else seed
+        step = self.steps[-1] if step is None else step
+        if seed not in self._checked:  # one file is looked for, since listing all seeds is slow
+            if isinstance(seed, str) or not store.result_file(self.folder, seed).exists():
+                raise unknown("seed", seed, map(str, self._finished_seeds()))
+            self._result(seed)
+        if step not in self.steps:
+            raise unknown("checkpoint step", step, map(str, self.steps))
         return store.read_arrays(store.checkpoint_file(self.folder, seed, step, kind))[0]
 
     def weights(self, seed: int | None = None, step: int | None = None) -> Weights:
@@ -270,7 +275,23 @@ class Run:
                 f"Run(folder{example})"
             )
         backend = choose(engine, device, self._variant, model=self.config.model)
+        if "behaviour" in self._manifest:
+            self._check_code()
         return backend.start(self.config, self.vocabulary.sizes, self._variant)
+
+    @cached_property
+    def _probed(self) -> Pairs:
+        return identity.probed(self.vocabulary.pairs(self.split.train))
+
+    def _check_code(self) -> None:
+        """Refuse code that computes something else. A global may change between any two calls."""
+        network = Backend("torch", "cpu").start(self.config, self.vocabulary.sizes, self._variant)
+        with as_input_error("trying your code on this run's data"):
+            now = identity.behaviour(cast(Network, network), self._variant, self._probed)
+        if found := store.differences(self._manifest, self._manifest | {"behaviour": now}):
+            raise InputError(
+                f"this code differs from what {self.folder} was trained with: {'; '.join(found)}"
+            )
 
     def translate(
         self, command: str | Sequence[str], seed: int | None = None, step: int | None = None

@@ -92,6 +92,15 @@ def verify_checkpoints(folder: Path, seed: int, steps: tuple[int, ...]) -> None:
             read_arrays(checkpoint_file(folder, seed, step, kind))
 
 
+def _current(stored: dict[str, Any]) -> dict[str, Any]:
+    """A manifest, or a seed's copy of one, as this release would have written it."""
+    manifest = migrate(stored)
+    manifest["config"] = restore(manifest["config"]).stored()
+    manifest["data"] |= {key: manifest["data"][key] for key in ("name", "source", "checksum")}
+    manifest["variant"] = dict(manifest["variant"])
+    return manifest
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
     path = folder / "manifest.json"
     if not path.is_file():
@@ -99,22 +108,14 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         raise InputError(f"{folder} is not a run: {problem}")
     try:
         manifest: dict[str, Any] = json.loads(path.read_bytes())
-        newer = manifest["format"] > FORMAT
-        manifest = migrate(manifest)
-        if not newer:
-            manifest["config"] = restore(manifest["config"]).stored()
-            manifest["data"] |= {
-                key: manifest["data"][key] for key in ("name", "source", "checksum")
-            }
-            manifest["variant"] = dict(manifest["variant"])
+        if manifest["format"] <= FORMAT:
+            return _current(manifest)
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(
             f"{path} is damaged or is not a run's manifest ({type(error).__name__}: {error}); "
             "restore it, or train in another folder"
         ) from None
-    if newer:
-        raise too_new(path, manifest["format"])
-    return manifest
+    raise too_new(path, manifest["format"])
 
 
 def stored_manifest(folder: Path) -> dict[str, Any] | None:
@@ -206,13 +207,47 @@ def differences(stored: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
     for part, what in (("constants", "{}"), ("shapes", "the shape of {}")):
         if part in then and part in now:
             found += _unequal(then[part], now[part], what)[:5]
-    comparable = not found and "probe" in then and "probe" in now
-    if comparable and not identity.behaves_alike(then["probe"], now["probe"]):
+    comparable = not found and "probe" in then and bool(now)
+    if comparable and not identity.behaves_alike(then["probe"], now.get("probe", [])):
         found.append(
             "your code gives other numbers than it did there, so a global, an argument or a "
             "function that it uses has changed"
         )
     return found
+
+
+def origin(manifest: dict[str, Any]) -> dict[str, Any]:
+    """The part of a manifest that each seed keeps, to show which run it belongs to."""
+    keys = ("format", "config", "data", "variant", "behaviour")
+    return {key: manifest[key] for key in keys if key in manifest}
+
+
+def read_seed(path: Path, seed: int, manifest: dict[str, Any]) -> tuple[Arrays, dict[str, Any]]:
+    """A seed's result or its copy in mid-training, unless it is another seed's or another run's."""
+    arrays, notes = read_arrays(path)
+    if "run" in notes:
+        found = differences(_current(notes["run"]), manifest)
+    elif stored_audit(manifest):  # seeds have named their run for as long as runs have had audits
+        found = ["it was trained by an earlier release than this run was"]
+    else:
+        steps = len(arrays["losses" if "losses" in arrays else "curves/losses"])
+        found = _unequal({"steps": steps}, {"steps": manifest["config"]["steps"]})
+    if notes.get("seed", seed) != seed:
+        found.append(f"it holds seed {notes['seed']}")
+    if found:
+        raise InputError(
+            f"{path.parent} does not belong to this run: {'; '.join(found)}. Move it elsewhere"
+        )
+    return arrays, notes
+
+
+def check_seeds(folder: Path) -> None:
+    """Refuse a run that holds another's seed. A damaged file is left to whoever trains its seed."""
+    manifest = read_manifest(folder)
+    for seed in asked_seeds(folder):
+        for path in filter(Path.exists, (result_file(folder, seed), resume_file(folder, seed))):
+            with suppress(DamagedError):
+                read_seed(path, seed, manifest)
 
 
 def check_same(

@@ -5,10 +5,11 @@ import re
 import shutil
 import sys
 import tempfile
+import time
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -29,13 +30,20 @@ from compgen_utils.runs.trainer import Trainer
 from compgen_utils.seq2seq import families
 from compgen_utils.seq2seq.backends import Backend, choose, load_fused_engine
 from compgen_utils.seq2seq.corpus import Vocabulary
-from compgen_utils.seq2seq.custom import CUSTOM, check_class, load_class, names_a_file
+from compgen_utils.seq2seq.custom import (
+    CUSTOM,
+    check_arguments,
+    check_class,
+    load_class,
+    names_a_file,
+)
 from compgen_utils.seq2seq.engines import Network, Variant
 from compgen_utils.seq2seq.families import ALL_MODELS, FAMILIES, configure, family_of, setting_names
-from compgen_utils.seq2seq.family import Setup
+from compgen_utils.seq2seq.family import PaddingError, Setup
 from compgen_utils.seq2seq.settings import MAX_ACTIONS, MAX_SEED, Settings
 
 MAX_SEEDS = 10_000
+_WORTH_KEEPING = 60.0  # seconds of training, after which a run without `out` is not deleted
 
 
 def sweep(
@@ -63,7 +71,8 @@ def sweep(
         preset: The size: "smoke", "quick", "book" or "paper". The paper's five models also have
             "free-running", which is "book" without teacher forcing, and "long".
         out: A folder that keeps the run, so that only missing seeds are trained next time.
-            Without one, the run lasts as long as the result.
+            Without one, the run lasts as long as the result. If it took over a minute, it stays
+            in a temporary folder, which is named.
         score: Your own attention score, from a query and keys.
         values: Your own choice of what attention reads, from embeddings and encoder states.
         device: "cpu", "cuda", "cuda:N" or "mps". "auto" takes a GPU if the work is large enough.
@@ -93,12 +102,27 @@ def sweep(
     split = load_split(split) if isinstance(split, str) else split
     if out is not None:
         return plan.train(split, wanted, Path(out), progress)
-    with ExitStack() as cleanup:
-        folder = Path(tempfile.mkdtemp(prefix="compgen-"))
-        cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+    folder, began = Path(tempfile.mkdtemp(prefix="compgen-")), time.monotonic()
+    delete = partial(shutil.rmtree, folder, ignore_errors=True)
+    try:
         run = plan.train(split, wanted, folder, progress)
-        weakref.finalize(run, cleanup.pop_all().close)
+    except BaseException:
+        if not _keep(folder, time.monotonic() - began):
+            delete()
+        raise
+    if not _keep(folder, time.monotonic() - began):
+        weakref.finalize(run, delete)
     return run
+
+
+def _keep(folder: Path, seconds: float) -> bool:
+    """Whether a temporary run took too long to be deleted. If so, say where it is."""
+    if kept := seconds > _WORTH_KEEPING and any(folder.glob("seed-*/*.safetensors")):
+        _say(
+            f"this sweep had no `out`, so its training is kept in {folder}, which the system may "
+            "clear. Move that folder, and pass it as `out` to use it again or go on"
+        )
+    return kept
 
 
 @dataclass(frozen=True)
@@ -156,6 +180,7 @@ class Plan:
         if "max_actions" not in self.given:
             config = replace(config, max_actions=_decoding_limit(config, split, stored))
         trainer = Trainer(folder, split, config, self.backend, self.variant, progress)
+        trainer = self._on_device(trainer, seeds, begun=stored is not None)
         found = self._prepare(trainer, seeds, stored)
         if found.word_classes:
             _say(describe_classes(found.word_classes))
@@ -177,30 +202,37 @@ class Plan:
         arguments: dict[str, Any] = changes.pop("arguments", {})
         return changes | arguments
 
+    def _on_device(self, trainer: Trainer, seeds: Sequence[int], begun: bool) -> Trainer:
+        """`trainer` on the device that will train, once the model has been tried there."""
+        optional = self.backend.for_small_work is not None
+        _try_model(trainer, "cpu" if optional or self.scheduler else self.backend.device, begun)
+        if not optional:
+            return trainer
+        missing = sum(not store.result_file(trainer.folder, seed).exists() for seed in seeds)
+        backend, reason = _faster_backend(trainer, max(missing, 1), self.jobs)
+        if missing:
+            _say(reason)
+        if backend.device != "cpu" and self.variant.module:
+            _try_model(trainer, backend.device, begun)
+        return replace(trainer, backend=backend)
+
     def _prepare(self, trainer: Trainer, seeds: Sequence[int], stored: Header | None) -> Audit:
-        """Try the model on this data, and start the run's folder or check that it is this run's."""
+        """Start the run's folder, or check that it is this run's."""
         config, split, variant = trainer.config, trainer.split, self.variant
-        family, vocabulary = family_of(config.model), Vocabulary.of(split.train)
-        setup = Setup(vocabulary.sizes, self.backend.engine, "cpu", variant, split.train)
-        family.check(config, setup, split.test)
         found = store.stored_audit(stored) or audit(split, config)
         notes = {"preset": self.preset, "changes": self._changes(), **found._asdict()}
-        if variant:
-            network = cast(Network, family.start(config, setup))
-            notes["behaviour"] = identity.behaviour(network, variant, vocabulary.pairs(split.train))
+        if variant and (behaviour := _behaviour(trainer)):
+            notes["behaviour"] = behaviour
         code = identity.fingerprints(variant)
         for notice in store.prepare(trainer.folder, config, split, code, seeds, **notes):
             _say(notice)
+        store.check_seeds(trainer.folder)
         return found
 
     def _train_missing(self, trainer: Trainer, missing: list[int], asked: int) -> None:
         from tqdm import tqdm  # as text: a widget would not outlive its kernel
 
         config, split = trainer.config, trainer.split
-        if self.backend.for_small_work:
-            backend, reason = _faster_backend(trainer, len(missing), self.jobs)
-            trainer = replace(trainer, backend=backend)
-            _say(reason)
         backend = trainer.backend
         if backend.engine == "fused" and not self.scheduler:
             load_fused_engine(_say)
@@ -267,6 +299,7 @@ def _resolve_model(
     for name in list(inspect.signature(check_class(model)).parameters)[2:]:
         if name in settings and name not in setting_names(CUSTOM):
             arguments[name] = settings.pop(name)
+    check_arguments(model, arguments)
     return CUSTOM, Variant(module=model), settings | {"arguments": arguments}
 
 
@@ -274,6 +307,40 @@ def _check_examples(split: Split) -> None:
     for part, examples in (("training", split.train), ("test", split.test)):
         if not examples:
             raise InputError(f"the {part} set of {split.name} is empty")
+
+
+def _try_model(trainer: Trainer, device: str, begun: bool) -> None:
+    """Refuse what cannot be trained. A run that has `begun` goes on even if it reads padding."""
+    config, split = trainer.config, trainer.split
+    sizes = Vocabulary.of(split.train).sizes
+    setup = Setup(sizes, trainer.backend.engine, device, trainer.variant, split.train)
+    try:
+        family_of(config.model).check(config, setup, (*split.test, *split.dev))
+    except PaddingError as error:
+        if not begun:
+            raise
+        warnings.warn(str(error), InputWarning, stacklevel=5)
+
+
+def _behaviour(trainer: Trainer) -> dict[str, Any]:
+    """What a reader's code does on the CPU, where any machine can compare it."""
+    vocabulary, variant = Vocabulary.of(trainer.split.train), trainer.variant
+    network = Backend("torch", "cpu").start(trainer.config, vocabulary.sizes, variant)
+    batch = identity.probed(vocabulary.pairs(trainer.split.train))
+    try:
+        found = identity.behaviour(cast(Network, network), variant, batch)
+    except RuntimeError:
+        if trainer.backend.device == "cpu":
+            raise
+        return {}  # it runs on its own device alone
+    if "probe" not in found:
+        message = (
+            "your code does not give the same finite numbers twice under one seed, so a seed "
+            "cannot be repeated and an edit may go unnoticed; draw from torch, `random` or "
+            "`np.random`, not from a generator of your own"
+        )
+        warnings.warn(message, InputWarning, stacklevel=5)
+    return found
 
 
 def _say_failures(folder: Path, seeds: Sequence[int]) -> None:

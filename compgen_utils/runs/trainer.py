@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -86,6 +86,10 @@ class Trainer:
         distinct = distinct.take(np.random.default_rng(0).permutation(len(distinct.source)))
         test, dev = vocabulary.pairs(split.test), vocabulary.pairs(split.dev) if split.dev else None
         return Data(vocabulary.sizes, train, distinct, test, split.train, dev)
+
+    @cached_property
+    def _origin(self) -> dict[str, Any]:
+        return store.origin(store.read_manifest(self.folder))
 
     def finished(self, seed: int) -> bool:
         """Whether the seed is there, whole. Raises `DamagedError` if it is there in part."""
@@ -225,13 +229,15 @@ class Trainer:
         parts = state._asdict() | {"curves": history.curves}
         arrays = {f"{part}/{name}": x for part, named in parts.items() for name, x in named.items()}
         path = store.resume_file(self.folder, seed)
-        store.write_arrays(path, arrays, step=history.step, diverged=history.diverged)
+        notes = {"step": history.step, "diverged": history.diverged, "run": self._origin}
+        store.write_arrays(path, arrays, seed=seed, **notes)
 
     def _finish(self, seed: int, history: _History) -> None:
         store.write_arrays(
             store.result_file(self.folder, seed),
             history.curves,
             seed=seed,
+            run=self._origin,
             diverged=history.diverged,
             backend=str(self.backend),
             hardware=self.backend.hardware(),

@@ -21,7 +21,7 @@ ABSENT = -1  # in place of a row, where a partial batch has none
 
 MAX_VOCABULARY = 30_000
 _BUCKET_WIDTH = 10
-_READING_BATCH = 256
+READING_BATCH = 256  # rows that are decoded or scored at once
 
 
 class Pairs(NamedTuple):
@@ -103,7 +103,7 @@ def matches(actions: Ids, target: Ids) -> NDArray[np.bool_]:
     return np.asarray(same & ~actions[:, width:].any(axis=1) & ~target[:, width:].any(axis=1))
 
 
-def similar_lengths(ids: Ids, size: int = _READING_BATCH) -> list[NDArray[np.intp]]:
+def similar_lengths(ids: Ids, size: int = READING_BATCH) -> list[NDArray[np.intp]]:
     """The rows in groups that need little padding."""
     rows = np.argsort(np.count_nonzero(ids, axis=1), kind="stable")
     return [rows[start : start + size] for start in range(0, len(rows), size)]

@@ -1,22 +1,21 @@
-"""A reader's own `nn.Module` as a family: its settings, loading it, and trying it out.
+"""A reader's own `nn.Module` as a family: its settings and arguments, and loading it.
 
 `book/models.md` describes what the module must do.
 """
 
+import inspect
 import json
+import re
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar
 
-from compgen_utils.compute.machine import one_thread, seeded
 from compgen_utils.errors import InputError, unknown
-from compgen_utils.seq2seq.corpus import END, PAD
 from compgen_utils.seq2seq.engines import Learner
 from compgen_utils.seq2seq.family import Examples, Family, Look, Setup
 from compgen_utils.seq2seq.settings import GradientSettings
@@ -25,6 +24,7 @@ CUSTOM = "custom"  # the model's name in a run's settings
 # Rates at which a small Transformer trains. Greedy decoding calls a whole module once an action,
 # so checkpoints are few.
 _SCHEDULE = {"learning_rate": 3e-3, "warmup": 100, "anneal": 1.0, "final_rate": 0.05, "batch": 32}
+_MEANS_NO = ("no", "n", "off", "false", "none")  # and is true in Python, as all text is
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,11 +61,12 @@ class Custom(Family[CustomSettings]):
         return ModuleEngine(config, build, setup.device)
 
     def check(self, config: CustomSettings, setup: Setup, test: Examples) -> None:
-        words = max(len(command) for command, _ in (*setup.train, *test))
+        from compgen_utils.seq2seq.module_trial import try_module
+
+        lengths = [len(command) for command, _ in (*setup.train, *test)]
         steps = max(config.max_actions, *(len(actions) + 1 for _, actions in setup.train))
-        module = check_class(setup.variant.module)
-        with one_thread():
-            _try_module(module, setup.sizes, words, steps, config.arguments)
+        module, words = check_class(setup.variant.module), (min(lengths), max(lengths))
+        try_module(module, config.arguments, setup.sizes, words, steps, setup.device)
 
 
 def names_a_file(model: object) -> bool:
@@ -112,54 +113,19 @@ def check_class(module: object) -> Callable[..., Any]:
     return module
 
 
-@contextmanager
-def _as_input_error(what: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise InputError(f"{what} failed with {type(error).__name__}: {error}") from error
-
-
-def _try_module(
-    module: Callable[..., Any],
-    sizes: tuple[int, int],
-    words: int,
-    steps: int,
-    arguments: Mapping[str, Any],
-) -> None:
-    """Run a module on `words` words and `steps` steps, and refuse it if it breaks the protocol."""
-    import torch
-    from torch import Tensor
-
-    name, actions = module.__name__, sizes[1]
-    with _as_input_error(f"{name}(words, actions)"), seeded(0):
-        model = module(*sizes, **arguments).eval()
-    source = torch.arange(2 * words).reshape(2, words) % (sizes[0] - 2) + 2
-    source[1, 1:] = PAD
-
-    def run(previous: Tensor) -> Tensor:
-        call = f"{name}.forward(source, previous)"
-        given = f"{tuple(source.shape)} and {tuple(previous.shape)}"
-        with _as_input_error(f"{call} on the shapes {given}"), seeded(0):
-            logits: Tensor = model(source, previous)
-        found = tuple(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
-        if found != (wanted := (*previous.shape, actions)):
+def check_arguments(module: Callable[..., Any], arguments: Mapping[str, Any]) -> None:
+    """Refuse text for an argument that the class is likely to read as true or false."""
+    for name, parameter in inspect.signature(module).parameters.items():
+        value, default, kind = arguments.get(name), parameter.default, str(parameter.annotation)
+        if not isinstance(value, str) or isinstance(default, str):
+            continue
+        if re.search(r"\b(str|Literal)\b", kind):
+            continue
+        # With no default to go by, "none" may be one of several names.
+        a_name = value.lower() == "none" and default is parameter.empty
+        is_switch = isinstance(default, bool) or re.search(r"\bbool\b", kind)
+        if is_switch or (value.lower() in _MEANS_NO and not a_name):
             raise InputError(
-                f"{call} must return logits (batch, steps, actions), here {wanted}, not {found}"
+                f"{name}={value!r} is text, which {module.__name__} would take for true; "
+                f"give true, false or null, or annotate {name} as str"
             )
-        return logits
-
-    previous = torch.full((2, max(steps, 3)), actions - 1)
-    previous[:, 0] = END
-    with torch.enable_grad():
-        logits = run(previous[:, :3])
-    if not logits.requires_grad:
-        raise InputError(f"the logits of {name} depend on no parameter, so nothing can be learned")
-    with torch.no_grad():
-        run(previous)
-        first = run(previous[:, :1])
-    if not torch.allclose(first, logits[:, :1], rtol=1e-3, atol=1e-4, equal_nan=True):
-        raise InputError(
-            f"the logits of {name} at one step depend on later steps of `previous`, which hold "
-            "the answer; mask those, as with nn.Transformer.generate_square_subsequent_mask"
-        )

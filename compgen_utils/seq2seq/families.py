@@ -53,6 +53,8 @@ def configure(model: str, preset: str = "quick", **changes: Any) -> Settings:
             raise unknown("setting", name, names)
         who = "your own module" if model == CUSTOM else model
         raise InputError(f"{name} has no effect on {who}, which takes: {', '.join(names)}")
+    if changes.get("clip") == 0:  # here and not in the settings, so that a stored run still opens
+        raise InputError("clip=0 would make every gradient zero; for no clipping, use clip=1e9")
     usual = unchanged(model, preset)
     values = {**family.preset(model, preset, changes), **changes}
     config: Settings = family.settings(model=model, **values)

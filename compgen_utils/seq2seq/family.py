@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
+from compgen_utils.errors import InputError
 from compgen_utils.seq2seq import word_classes
 from compgen_utils.seq2seq.corpus import Pairs, Tokens
 from compgen_utils.seq2seq.engines import Learner, Variant
@@ -30,6 +31,10 @@ class Setup(NamedTuple):
     variant: Variant
     train: Examples  # needed to start a seed, and not to run a checkpoint
     threads: int = 1  # that the fused engine may use for one seed
+
+
+class PaddingError(InputError):
+    """A module's answer to a command depends on the other commands of its batch."""
 
 
 def classes_of(train: Examples, method: str) -> list[word_classes.WordClass]:
@@ -65,7 +70,10 @@ class Family(Generic[S]):
         return [*train, *word_classes.exchanged(train, classes_of(train, config.word_classes))]
 
     def check(self, config: S, setup: Setup, test: Examples) -> None:
-        """Raise `InputError` for data or code that cannot be trained, before anything is."""
+        """Raise `InputError` for data or code that cannot be trained, before anything is.
+
+        `test` is all that will be answered and not trained on, so it includes any dev set.
+        """
 
     def stack_size(self, config: S, setup: Setup, pairs: Pairs) -> int:
         """How many seeds one engine should train at once on a GPU."""

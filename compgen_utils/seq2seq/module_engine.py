@@ -16,6 +16,7 @@ from compgen_utils.seq2seq.corpus import (
     ABSENT,
     END,
     PAD,
+    READING_BATCH,
     UNSEEN,
     Decoded,
     Ids,
@@ -24,6 +25,9 @@ from compgen_utils.seq2seq.corpus import (
 )
 from compgen_utils.seq2seq.engines import ADAM_BETAS, ADAM_EPSILON, FIXED, Floats, State, Weights
 from compgen_utils.seq2seq.settings import GradientSettings
+
+# The most numbers in one array of logits, when answers are scored in one pass and in decoding.
+_SCORED_AT_ONCE, _DECODED_AT_ONCE = 2**24, 2**26
 
 
 def _tensors(module: nn.Module) -> dict[str, Tensor]:
@@ -55,7 +59,7 @@ def _load_weights(module: nn.Module, weights: Weights) -> nn.Module:
     return module
 
 
-def _counted(target: Tensor) -> Tensor:
+def counted_steps(target: Tensor) -> Tensor:
     """True up to and including each row's first END."""
     return (target == END).cumsum(dim=1) <= 1
 
@@ -68,9 +72,22 @@ def _forced_logits(module: nn.Module, source: Tensor, target: Tensor) -> Tensor:
 
 def cross_entropy(logits: Tensor, target: Tensor) -> Tensor:
     """Summed over each target and its END, and averaged over the batch."""
-    counted = _counted(target)
+    counted = counted_steps(target)
     total = nn.functional.cross_entropy(logits[counted], target[counted], reduction="sum")
     return total / len(target)
+
+
+def _rows_within(numbers: int, weights: Weights, steps: int) -> int:
+    """How many answers of `steps` actions can be read at once, in arrays of this many `numbers`.
+
+    A step has a logit for each action, and may attend to each step with several heads.
+    """
+    widest = max(8 * steps, *(size for array in weights.values() for size in array.shape))
+    return min(READING_BATCH, max(1, numbers // (steps * widest)))
+
+
+def _scored_together(weights: Weights, target: Ids) -> list[NDArray[np.intp]]:
+    return similar_lengths(target, _rows_within(_SCORED_AT_ONCE, weights, target.shape[1]))
 
 
 class Stepper:
@@ -181,7 +198,7 @@ class ModuleEngine:
 
     def loss(self, weights: Weights, pairs: Pairs) -> float:
         with self.reading(weights) as module:
-            parts = similar_lengths(pairs.target)
+            parts = _scored_together(weights, pairs.target)
             total = sum(
                 self._loss(module, *self._batch(pairs.take(rows))).item() * len(rows)
                 for rows in parts
@@ -193,29 +210,16 @@ class ModuleEngine:
         with self.reading(weights) as module:
             return _array(_forced_logits(module, *self._batch(batch)))
 
-    def fits(self, weights: Weights, pairs: Pairs) -> NDArray[np.bool_]:
-        """Which rows `decode` would get right, in one pass instead of one an action.
-
-        Greedy decoding is right exactly when teacher forcing is right at every step.
-        """
-        right = np.count_nonzero(pairs.target, axis=1) <= self._config.max_actions
-        right &= (pairs.target != UNSEEN).all(axis=1)
-        pairs = pairs._replace(target=np.abs(pairs.target))  # any action will do in place of UNSEEN
-        with self.reading(weights) as module:
-            for rows in similar_lengths(pairs.target):
-                source, target = self._batch(pairs.take(rows))
-                predicted = _forced_logits(module, source, target).argmax(dim=-1)
-                wrong = (predicted != target) & _counted(target)
-                right[rows] &= ~wrong.any(dim=1).cpu().numpy()
-        return np.asarray(right)
-
     def _stepper(self, module: nn.Module, source: Tensor) -> Stepper:
         return Stepper(module, source)
+
+    def _decoded_at_once(self, weights: Weights) -> int:
+        return _rows_within(_DECODED_AT_ONCE, weights, self._config.max_actions)
 
     def decode(self, weights: Weights, source: Ids) -> Decoded:
         out = Decoded.blank(len(source), self._config.max_actions)
         with self.reading(weights) as module:
-            for rows in similar_lengths(source):
+            for rows in similar_lengths(source, self._decoded_at_once(weights)):
                 words = self._source(source[rows])
                 stepper, action = self._stepper(module, words), torch.full_like(words[:, 0], END)
                 for step in range(self._config.max_actions):
@@ -229,3 +233,23 @@ class ModuleEngine:
                         rows, action = rows[going.cpu().numpy()], action[going]
                         stepper.keep(going)
         return out
+
+
+class CausalEngine(ModuleEngine):
+    """For our own modules, which are known to read neither later steps nor padding."""
+
+    def fits(self, weights: Weights, pairs: Pairs) -> NDArray[np.bool_]:
+        """Which rows `decode` would get right, in one pass instead of one an action.
+
+        Greedy decoding is right exactly when teacher forcing is right at every step.
+        """
+        right = np.count_nonzero(pairs.target, axis=1) <= self._config.max_actions
+        right &= (pairs.target != UNSEEN).all(axis=1)
+        pairs = pairs._replace(target=np.abs(pairs.target))  # any action will do in place of UNSEEN
+        with self.reading(weights) as module:
+            for rows in _scored_together(weights, pairs.target):
+                source, target = self._batch(pairs.take(rows))
+                predicted = _forced_logits(module, source, target).argmax(dim=-1)
+                wrong = (predicted != target) & counted_steps(target)
+                right[rows] &= ~wrong.any(dim=1).cpu().numpy()
+        return np.asarray(right)

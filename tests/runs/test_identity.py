@@ -1,5 +1,6 @@
 """A run never mixes seeds of different models, and its label says what it holds."""
 
+import shutil
 from dataclasses import replace
 from functools import partial
 
@@ -67,3 +68,35 @@ def test_a_split_with_added_examples_is_not_called_official():
     assert cg.sweep(split, "recursive", preset="smoke").label.startswith("colours (official)")
     more = replace(split, train=split.train + split.test[:1])
     assert "(changed from official)" in cg.sweep(more, "recursive", preset="smoke").label
+
+
+def test_whatever_runs_the_model_notices_edited_code(train, monkeypatch):
+    run = train(Bag, [0])
+    run.predict("walk")
+    monkeypatch.setitem(globals(), "GAIN", 2.0)
+    for use in (partial(run.predict, "walk"), partial(cg.select, run, "train_loss")):
+        with pytest.raises(cg.InputError, match="other numbers"):
+            use()
+
+
+@pytest.mark.parametrize(
+    ("settings", "seed", "cause"),
+    [({"dropout": 0.4}, 1, "dropout is 0.4 there"), ({}, 2, "it holds seed 2")],
+)
+def test_a_seed_of_another_run_is_refused(settings, seed, cause, train, tmp_path):
+    run, other = train("luong", [0]), train("luong", [seed], out=None, **settings)
+    shutil.copytree(other.folder / f"seed-{seed}", tmp_path / "seed-1")
+    for use in (
+        partial(cg.summarise, run),
+        partial(run.predictions, 1),
+        partial(train, "luong", [3]),
+    ):
+        with pytest.raises(cg.InputError, match=f"seed-1 does not belong to this run: {cause}"):
+            use()
+    assert run.seeds == (0, 1)
+
+
+def test_a_seed_of_the_same_command_may_be_copied_in(train, tmp_path):
+    run, other = train(Bag, [0]), train(Bag, [1], out=None)
+    shutil.copytree(other.folder / "seed-1", tmp_path / "seed-1")
+    assert list(cg.summarise(run)["accuracy"]) == [0, 1]

@@ -1,5 +1,7 @@
 """A reader's whole module in a sweep."""
 
+import random
+
 import numpy as np
 import pytest
 import torch
@@ -7,10 +9,11 @@ from torch import nn
 
 from compgen_utils.data.examples import Example, Split
 from compgen_utils.errors import InputError, InputWarning
-from compgen_utils.runs import trainer
+from compgen_utils.runs import sweeps, trainer
 from compgen_utils.runs.run import Run
 from compgen_utils.runs.summary import summarise
 from compgen_utils.runs.sweeps import sweep
+from compgen_utils.seq2seq import backends, module_trial
 from compgen_utils.seq2seq.corpus import Vocabulary
 
 OPTIONS = {"preset": "smoke", "device": "cpu", "jobs": 1}
@@ -154,3 +157,118 @@ def test_the_decoding_limit_leaves_room_and_an_old_run_keeps_its_own(tmp_path):
     sweep(split, "luong", out=tmp_path, max_actions=60, **OPTIONS)
     assert sweep(split, "luong", "0-1", out=tmp_path, **OPTIONS).config.max_actions == 60
     assert sweep("addprim_jump", "lstm", steps=1, **OPTIONS).config.max_actions == 50
+
+
+class Unmasked(Tiny):
+    def forward(self, source, previous):
+        return self.out(self.rnn(self.action(previous) + self.word(source).sum(1)[:, None])[0])
+
+
+class ZeroAtPadding(Unmasked):
+    def __init__(self, words, actions):
+        super().__init__(words, actions)
+        self.word = nn.Embedding(words, self.width, padding_idx=0)
+
+
+class Averaging(ZeroAtPadding):
+    def forward(self, source, previous):
+        return self.out(self.action(previous) + self.word(source).mean(1)[:, None])
+
+
+class AcrossTheBatch(Tiny):
+    def forward(self, source, previous):
+        return super().forward(source, previous).cumsum(dim=0)
+
+
+class SeesAhead(Tiny):
+    """Behind two layers that start at zero, and only from its third step."""
+
+    def __init__(self, words, actions):
+        super().__init__(words, actions)
+        self.gate = nn.Parameter(torch.zeros(()))
+        nn.init.zeros_(self.out.weight)
+
+    def forward(self, source, previous):
+        later = self.action(previous.roll(-1, dims=1))
+        later = later * (torch.arange(previous.shape[1]) > 1)[:, None]
+        return self.out(self.action(previous) + self.gate * later)
+
+
+class AlwaysNoisy(Tiny):
+    def forward(self, source, previous):
+        return super().forward(source, previous) + 0.1 * torch.randn(source.shape).mean()
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (Unmasked, "its padding"),
+        (Averaging, "its padding"),
+        (AcrossTheBatch, "other commands of its batch"),
+        (SeesAhead, "later steps"),
+    ],
+)
+def test_a_module_that_reads_what_it_should_not_is_refused(model, message, small):
+    with pytest.raises(InputError, match=message):
+        sweep(small, model, **OPTIONS)
+
+
+@pytest.mark.parametrize("model", [ZeroAtPadding, AlwaysNoisy])
+def test_an_unusual_module_that_keeps_the_protocol_is_accepted(model, small):
+    assert sweep(small, model, max_actions=9, **OPTIONS).seeds == (0,)
+
+
+def test_train_and_dev_are_scored_as_test_is(small, monkeypatch):
+    monkeypatch.setattr(module_trial, "try_module", lambda *_: None)
+    monkeypatch.setattr(sweeps, "check_held_out", lambda *_: None)
+    same = tuple(set(small.train))
+    with pytest.warns(InputWarning):
+        run = sweep(
+            Split("same", same, same, dev=same), SeesAhead, steps=80, learning_rate=0.05, **OPTIONS
+        )
+    assert run.accuracy[0, -1] == run.train_accuracy[0, -1] == run.curve("dev_accuracy")[0, -1]
+
+
+class DropsWords(Tiny):
+    def forward(self, source, previous):
+        scale = random.random() + np.random.rand() if self.training else 1  # noqa: NPY002
+        return scale * super().forward(source, previous)
+
+
+def test_python_s_and_numpy_s_generators_follow_the_seed(small, assert_same):
+    before = random.getstate(), np.random.get_state()[1].tolist()  # noqa: NPY002
+    first = sweep(small, DropsWords, **OPTIONS)
+    assert before == (random.getstate(), np.random.get_state()[1].tolist())  # noqa: NPY002
+    random.random(), np.random.rand()  # noqa: NPY002
+    assert_same(sweep(small, DropsWords, **OPTIONS), first)
+
+
+@pytest.mark.parametrize(("device", "tried"), [("cuda", ["cuda"]), ("auto", ["cpu", "cuda"])])
+def test_it_is_tried_on_the_device_that_will_train_it(device, tried, small, tmp_path, monkeypatch):
+    devices = []
+
+    def on_cpu_alone(*arguments):
+        devices.append(arguments[-1])
+        if arguments[-1] != "cpu":
+            raise InputError("not there")
+
+    monkeypatch.setattr(module_trial, "try_module", on_cpu_alone)
+    monkeypatch.setattr(backends, "may_have_gpu", lambda: True)
+    monkeypatch.setattr(backends, "resolve", lambda _: "cuda")
+    monkeypatch.setattr(backends, "HOST_SECONDS", 0)
+    with pytest.raises(InputError, match="not there"):
+        sweep(small, Tiny, preset="smoke", device=device, out=tmp_path)
+    assert (devices, list(tmp_path.iterdir())) == (tried, [])
+
+
+class Switches(Tiny):
+    def __init__(self, words, actions, tied=False, norm=None, kind="none", gate: str | None = None):
+        super().__init__(words, actions)
+
+
+def test_text_is_not_taken_for_true(small):
+    for wrong in ({"tied": "no"}, {"tied": "yes"}, {"norm": "Off"}, {"norm": "none"}):
+        with pytest.raises(InputError, match="would take for true"):
+            sweep(small, Switches, **wrong, **OPTIONS)
+    right = {"tied": True, "norm": "layer", "kind": "off", "gate": "none"}
+    assert sweep(small, Switches, **right, **OPTIONS).changes == right

@@ -166,7 +166,8 @@ def test_a_diverged_seed_neither_votes_nor_wins(new_verb):
 class Bag(nn.Module):
     def __init__(self, words, actions):
         super().__init__()
-        self.word, self.action = nn.Embedding(words, actions), nn.Embedding(actions, actions)
+        self.word = nn.Embedding(words, actions, padding_idx=0)
+        self.action = nn.Embedding(actions, actions)
         self.register_buffer("mask", self.word.weight.new_full((1,), -np.inf))
 
     def forward(self, source, previous):

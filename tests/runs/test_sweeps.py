@@ -194,3 +194,16 @@ def test_seeds_as_people_write_them():
 def test_bad_seeds_are_refused(seeds):
     with pytest.raises(InputError, match="seed"):
         parse_seeds(seeds)
+
+
+def test_a_clip_of_zero_is_refused(small):
+    with pytest.raises(InputError, match="clip=0"):
+        sweep(small, "luong", preset="smoke", clip=0)
+
+
+def test_a_long_sweep_without_a_folder_is_kept(small, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("compgen_utils.runs.sweeps._WORTH_KEEPING", 0)
+    folder = sweep(small, "luong", preset="smoke").folder
+    assert f"kept in {folder}" in capsys.readouterr().err
+    assert sweep(small, "luong", [1], preset="smoke", out=folder).seeds == (0, 1)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -78,6 +79,7 @@ def test_a_run_from_before_the_setting_goes_on_with_exact_classes(small, tmp_pat
     manifest = json.loads((tmp_path / "manifest.json").read_text())
     del manifest["config"]["word_classes"]
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    shutil.rmtree(tmp_path / "seed-0")  # which names the settings that it really had
     assert cg.sweep(small, "systematic", [1], **options).config.word_classes == "exact"
     with pytest.raises(cg.InputError, match="word_classes"):
         cg.sweep(small, "systematic", [2], word_classes="estimated", **options)

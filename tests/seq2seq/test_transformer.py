@@ -61,3 +61,15 @@ def test_decoding_with_kept_keys_equals_running_the_whole_model_at_each_step(pos
     assert len(set(np.count_nonzero(fast.actions, axis=1))) > 3  # so rows left at different steps
     assert (fast.actions == slow.actions).all()
     np.testing.assert_allclose(fast.log_probability, slow.log_probability, atol=1e-4)
+
+
+def test_a_loss_in_parts_is_the_whole_loss(small, monkeypatch):
+    run = cg.sweep(small, "transformer", preset="smoke", device="cpu")
+    arguments = run.weights(), run.vocabulary.pairs(small.train), 0, 0
+    loss, gradient = run.engine().gradient(*arguments)
+    monkeypatch.setattr("compgen_utils.seq2seq.transformer.model._MOST_LOGITS", 0)
+    monkeypatch.setattr("compgen_utils.seq2seq.transformer.model._PART_LOGITS", 100)
+    in_parts, found = run.engine().gradient(*arguments)
+    assert in_parts == pytest.approx(loss)
+    for name, expected in gradient.items():
+        np.testing.assert_allclose(found[name], expected, atol=1e-5)

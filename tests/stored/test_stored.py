@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 import compgen_utils as cg
+from compgen_utils.seq2seq import module_trial
 
 from . import programs
 
@@ -54,8 +55,10 @@ def test_a_stored_run_opens_with_the_same_contents_and_goes_on(number, name, sto
 
 
 @pytest.mark.parametrize(("number", "name"), RUNS)
-def test_the_same_settings_and_seed_give_the_same_predictions(number, name, tmp_path):
+def test_the_same_settings_and_seed_give_the_same_predictions(number, name, tmp_path, monkeypatch):
     then, old = contents(number, name), {}
+    if name == "own-module":  # which reads its padding, so that a new run of it is refused
+        monkeypatch.setattr(module_trial._Trial, "check_padding", lambda *_: None)
     if number == 1:  # these defaults were wrong, and have been corrected
         corrected = {"init_scale", "teacher_forcing"} & then["config"].keys()
         old = {key: then["config"][key] for key in corrected} | {"partial_batches": False}

@@ -58,7 +58,7 @@ class Attention(Family[AttentionSettings]):
             check(config, setup.variant)
         if setup.variant.score and (config.normed or not config.scaled):
             message = "scaled and normed have no effect when you bring your own score"
-            warnings.warn(message, InputWarning, stacklevel=4)
+            warnings.warn(message, InputWarning, stacklevel=6)
 
     def stack_size(self, config: AttentionSettings, setup: Setup, pairs: Pairs) -> int:
         from compgen_utils.seq2seq.attention.torch_engine import group_size

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from compgen_utils.seq2seq.corpus import END, PAD, Decoded, Ids, Vocabulary, similar_lengths
 from compgen_utils.seq2seq.engines import FIXED, Floats, Weights
 from compgen_utils.seq2seq.family import Examples, classes_of
-from compgen_utils.seq2seq.module_engine import ModuleEngine, cross_entropy
+from compgen_utils.seq2seq.module_engine import CausalEngine, cross_entropy
 from compgen_utils.seq2seq.settings import GradientSettings
 from compgen_utils.seq2seq.word_classes import estimate_lexicon, find_lexicon
 
@@ -184,7 +184,7 @@ def find_buffers(train: Examples, symmetry: bool, method: str = "exact") -> Weig
     return {FIXED + name: cast(Floats, value) for name, value in buffers.items()}
 
 
-class StreamsEngine(ModuleEngine):
+class StreamsEngine(CausalEngine):
     """`buffers` is called only to start a seed, since stored weights include the buffers."""
 
     def __init__(

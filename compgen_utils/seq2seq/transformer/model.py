@@ -10,11 +10,14 @@ from typing import cast
 
 import torch
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
-from compgen_utils.seq2seq.corpus import PAD
-from compgen_utils.seq2seq.module_engine import ModuleEngine, Stepper
+from compgen_utils.seq2seq.corpus import PAD, READING_BATCH
+from compgen_utils.seq2seq.engines import Weights
+from compgen_utils.seq2seq.module_engine import CausalEngine, Stepper, counted_steps, cross_entropy
 
 MAX_DISTANCE = 16  # positions further apart than this look alike
+_MOST_LOGITS, _PART_LOGITS = 2**25, 2**21  # a batch with more than the first is scored in parts
 
 
 class Attention(nn.Module):
@@ -111,12 +114,16 @@ class Transformer(nn.Module):
         x = self.encoded(x)
         return [cast(Attention, layer.cross).memory(x) for layer in self.decoder], padding
 
-    def forward(self, source: Tensor, previous: Tensor) -> Tensor:
+    def states(self, source: Tensor, previous: Tensor) -> Tensor:
+        """The decoder's last layer, as (batch, steps, units)."""
         (memories, padding), x = self.encode(source), self.with_positions(self.actions(previous))
         later = torch.ones(x.shape[1], x.shape[1], dtype=torch.bool, device=x.device).triu(1)
         for layer, memory in zip(self.decoder, memories, strict=True):
             x = layer(x, later, (memory, padding))
-        logits: Tensor = self.output(x)
+        return x
+
+    def forward(self, source: Tensor, previous: Tensor) -> Tensor:
+        logits: Tensor = self.output(self.states(source, previous))
         return logits
 
 
@@ -155,6 +162,25 @@ class _CachedStepper(Stepper):
         self._going = torch.arange(len(rows), device=rows.device)
 
 
-class TransformerEngine(ModuleEngine):
+class TransformerEngine(CausalEngine):
+    def _loss(self, module: nn.Module, source: Tensor, target: Tensor) -> Tensor:
+        """Long answers over many actions never have all their logits in memory at once."""
+        model = cast(Transformer, module)
+        states, actions = model.states(source, target.roll(1, dims=1)), model.actions.num_embeddings
+        if target.numel() * actions <= _MOST_LOGITS:
+            return cross_entropy(model.output(states), target)
+
+        def summed(states: Tensor, wanted: Tensor) -> Tensor:
+            return nn.functional.cross_entropy(model.output(states), wanted, reduction="sum")
+
+        counted, size = counted_steps(target), _PART_LOGITS // actions
+        parts = zip(states[counted].split(size), target[counted].split(size), strict=True)
+        # `checkpoint` computes a part's logits again for its gradient, rather than keep them.
+        losses = [checkpoint(summed, *part, use_reentrant=False) for part in parts]
+        return torch.stack(losses).sum() / len(target)
+
+    def _decoded_at_once(self, weights: Weights) -> int:
+        return READING_BATCH  # as only the newest step has logits
+
     def _stepper(self, module: nn.Module, source: Tensor) -> Stepper:
         return _CachedStepper(cast(Transformer, module), source, self._config.max_actions)
