@@ -27,7 +27,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
 
 def _fill(app: Sphinx, name: str, source: list[str]) -> None:
     makers = (claims, benchmark, cbow_benchmark, cbow_scaling, presets, fit, lottery, commands)
-    others = (headlines, verdicts, workbench_benchmark, explorer_benchmark, widths)
+    others = (headlines, verdicts, workbench_benchmark, growth, explorer_benchmark, widths)
     tables = {maker.__name__: maker for maker in (*makers, *others)}
     source[0] = re.sub(r"<!-- table: (\w+) -->", lambda mark: tables[mark[1]](), source[0])
 
@@ -90,6 +90,21 @@ def workbench_benchmark() -> str:
         for name in sizes[0]["costs"]
     )
     return f"{markdown_table(header, rows)}\n\nMeasured on {result['hardware']}."
+
+
+def growth() -> str:
+    result = json.loads((BENCHMARKS / "growth.json").read_bytes())
+    cell = "{size:,} {unit}: {seconds:.2f} s, {megabytes:,.1f} MB"
+    rows = (
+        [
+            f"`{row['name']}`",
+            *(cell.format(**cost, unit=row["unit"]) for cost in row["sizes"]),
+            *(f"{row['growth'][key]:.1f}×" for key in ("seconds", "megabytes")),
+        ]
+        for row in result["rows"]
+    )
+    table = markdown_table(["Work", "Small", "Ten times that", "Time", "Memory"], rows)
+    return f"{table}\n\nMeasured on {result['hardware']}."
 
 
 def cbow_benchmark() -> str:

@@ -89,7 +89,7 @@ def claims(
 
 def bench(
     name: Annotated[
-        str, typer.Argument(metavar="NAME", help="The benchmark: scan, gpu, cbow or workbench.")
+        str, typer.Argument(metavar="NAME", help="One of scan, gpu, cbow, workbench, growth.")
     ],
     compiled: Annotated[
         bool, typer.Option("--compile/--no-compile", help="For scan: try torch.compile too.")
@@ -108,7 +108,7 @@ def bench(
 ) -> None:
     """Time our engines beside PyTorch or a GPU, CBOW beside gensim, or select beside training.
 
-    Each takes minutes.
+    `growth` gives the cost of ten times the words, seeds or length. Each takes minutes.
     """
     if data not in (None, "official"):
         raise unknown("data", data, ["official"])
@@ -118,14 +118,18 @@ def bench(
         from compgen_utils.studies.benchmarks import cbow
 
         result, show = cbow.benchmark(preset or "book", data, threads), _print_cbow
-    elif name not in ("scan", "gpu", "workbench"):
-        raise unknown("benchmark", name, ["scan", "gpu", "cbow", "workbench"])
+    elif name not in ("scan", "gpu", "workbench", "growth"):
+        raise unknown("benchmark", name, ["scan", "gpu", "cbow", "workbench", "growth"])
     elif (threads, preset, data) != (None, None, None):
         raise InputError(f"--threads, --preset and --data are for the cbow benchmark, not {name}")
     elif name == "workbench":
         from compgen_utils.studies.benchmarks import workbench
 
         result, show = workbench.benchmark(), _print_workbench
+    elif name == "growth":
+        from compgen_utils.studies.benchmarks import growth
+
+        result, show = growth.benchmark(), _print_growth
     else:
         from compgen_utils.studies.benchmarks import scan
 
@@ -144,6 +148,19 @@ def _print_workbench(result: dict[str, Any]) -> None:
         print(f"{size['train']:,} training and {size['test']:,} test examples of {result['data']}")
         for name, cost in size["costs"].items():
             print(f"  {name:20} {cost['seconds']:7.1f} s {cost['megabytes']:7,.0f} MB")
+
+
+def _print_growth(result: dict[str, Any]) -> None:
+    for row in result["rows"]:
+        print(
+            "{name}: {seconds:.1f}× the time, {megabytes:.1f}× the memory".format(
+                **row, **row["growth"]
+            )
+        )
+        for cost in row["sizes"]:
+            print(
+                "  {size:6,} {unit:12} {seconds:7.2f} s {megabytes:7,.1f} MB".format(**row, **cost)
+            )
 
 
 def _print_gpu(result: dict[str, Any]) -> None:

@@ -1,7 +1,9 @@
 """A whole experiment on the command line, and the files that it must leave alone."""
 
 import csv
+import errno
 import json
+import os
 import shlex
 import shutil
 import sys
@@ -12,7 +14,7 @@ from scipy import stats
 
 import compgen_utils as cg
 from compgen_utils.cli import main
-from compgen_utils.studies.benchmarks import workbench
+from compgen_utils.studies.benchmarks import growth, workbench
 
 MODULE = """
 from torch import nn
@@ -156,7 +158,7 @@ def test_the_version_and_inputs_with_two_answers(cli, tmp_path):
     assert cli("--version") == f"compgen {cg.__version__}\n"
     with (tmp_path / "train.txt").open("a") as file:
         file.write("IN: fly OUT: I_RUN\nIN: fly OUT: I_JUMP\n")
-    assert "'fly' → 'I_RUN' or 'I_JUMP'" in cli(f"{TRAIN} --model luong --out run")
+    assert "'fly' → 'I_JUMP' or 'I_RUN'" in cli(f"{TRAIN} --model luong --out run")
 
 
 def test_the_benchmark_runs(small):
@@ -165,3 +167,24 @@ def test_the_benchmark_runs(small):
     )
     assert [size["train"] for size in result["sizes"]] == [8, 75]
     assert all(cost["megabytes"] > 10 for cost in result["sizes"][1]["costs"].values())
+
+
+def test_an_export_never_mixes_two_splits_unremarked(cli, tmp_path, monkeypatch):
+    assert "dev.txt is no part of this split" in cli("export colours . --force")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()}
+    calls, sync = [], os.fsync
+
+    def fill_the_disk(file):
+        calls.append(sync(file))
+        if len(calls) == 2:
+            raise OSError(errno.ENOSPC, "No space left")
+
+    monkeypatch.setattr(os, "fsync", fill_the_disk)
+    assert "test.txt: No space left; nothing was changed" in cli("export length . --force", 2)
+    assert before == {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()}
+
+
+def test_the_benchmark_of_growth_runs(monkeypatch):
+    monkeypatch.setattr(growth, "_LEAST_SECONDS", 0)
+    rows = growth.benchmark(words=10, seeds=1, length=1)["rows"]
+    assert [row["sizes"][1]["size"] for row in rows] == [100, 100, 10, 10]
