@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,16 +17,19 @@ from compgen_utils.data.example_files import normalised, tokenise
 from compgen_utils.data.examples import Example, Split
 from compgen_utils.data.splits import provenance
 from compgen_utils.data.tables import listed
-from compgen_utils.errors import InputError, InputWarning, unknown
+from compgen_utils.errors import InputError, InputWarning, as_input_error, unknown
 from compgen_utils.progress import with_progress
 from compgen_utils.runs import identity, store
-from compgen_utils.seq2seq.backends import choose
-from compgen_utils.seq2seq.corpus import Vocabulary
+from compgen_utils.runs.audit import Audit, audit
+from compgen_utils.seq2seq.backends import Backend, choose
+from compgen_utils.seq2seq.corpus import Pairs, Vocabulary
 from compgen_utils.seq2seq.custom import load_class
-from compgen_utils.seq2seq.engines import Floats, Learner, Variant, Weights, decode_all
+from compgen_utils.seq2seq.engines import Floats, Learner, Network, Variant, Weights, decode_all
 from compgen_utils.seq2seq.families import family_of, restore
 from compgen_utils.seq2seq.recursive import grammar_of
 from compgen_utils.seq2seq.recursive.induction import Grammar
+
+FITTED = 0.9  # the least final training accuracy of a seed that has fitted its training set
 
 
 class Translation(NamedTuple):
@@ -67,17 +70,17 @@ class Run:
     ) -> None:
         self.folder = Path(folder)
         self._manifest = store.read_manifest(self.folder)
-        if isinstance(module, str):
-            spec, module = module, load_class(module)
-            then = self._manifest["variant"].get("module")
-            if then and identity.fingerprints(Variant(module=module))["module"] != then:
-                message = f"{spec} is not the code that {self.folder} was trained with"
-                warnings.warn(f"{message}, so its answers may differ", InputWarning, stacklevel=2)
+        module = load_class(module) if isinstance(module, str) else module
         # A module's arguments are in the manifest.
         self._variant = Variant(
             score, values, module.func if isinstance(module, partial) else module
         )
+        for role, now in identity.fingerprints(self._variant).items():
+            if self._manifest["variant"].get(role, now) != now:
+                message = f"{now.split()[0]} is not the code that {self.folder} was trained with"
+                warnings.warn(f"{message}, so its answers may differ", InputWarning, stacklevel=2)
         self.config = restore(self._manifest["config"])
+        self._checked: set[int] = set()  # seeds that are known to be this run's
 
     def __repr__(self) -> str:
         return f"Run({self.label})"
@@ -102,6 +105,21 @@ class Run:
     def unfinished(self) -> tuple[int, ...]:
         """The seeds that were asked for and are not there, or not whole."""
         return tuple(sorted(store.asked_seeds(self.folder) - set(self.seeds)))
+
+    @cached_property
+    def _audit(self) -> Audit:
+        """What was found in the data before training, or now if the run did not record that."""
+        return store.stored_audit(self._manifest) or audit(self.split, self.config)
+
+    @property
+    def findings(self) -> tuple[str, ...]:
+        """A sentence for each thing in the data that makes the scores mislead, such as a leak."""
+        return tuple(self._audit.findings)
+
+    @property
+    def word_classes(self) -> dict[str, Any] | None:
+        """With `augment` or symmetry: the `classes`, words `left_out` and test rows `rebuilt`."""
+        return self._audit.word_classes
 
     @property
     def has_dev(self) -> bool:
@@ -144,11 +162,13 @@ class Run:
         parts += [f"{name}={value}" for name, value in self.changes.items() if name not in shown]
         return ", ".join([*parts, "1 seed" if seeds == 1 else f"{seeds} seeds"])
 
+    def _result(self, seed: int) -> tuple[store.Arrays, dict[str, Any]]:
+        result = store.read_seed(store.result_file(self.folder, seed), seed, self._manifest)
+        self._checked.add(seed)
+        return result
+
     def _results(self) -> list[tuple[store.Arrays, dict[str, Any]]]:
-        return [
-            store.read_arrays(store.result_file(self.folder, seed))
-            for seed in self._finished_seeds()
-        ]
+        return list(map(self._result, self._finished_seeds()))
 
     def _finished_seeds(self) -> tuple[int, ...]:
         if not (seeds := self.seeds):
@@ -184,16 +204,25 @@ class Run:
         return {seed: step for seed, step in found.items() if step is not None}
 
     @property
+    def unfitted(self) -> tuple[int, ...]:
+        """The seeds whose last training accuracy is under 90%, which includes any that diverged."""
+        results = self._results()
+        return tuple(notes["seed"] for x, notes in results if x["train_accuracy"][-1] < FITTED)
+
+    @property
     def backends(self) -> tuple[str, ...]:
         """What the seeds ran on, such as "fused engine on cpu"."""
         return tuple(sorted({notes["backend"] for _, notes in self._results()}))
 
     def _read(self, kind: str, seed: int | None, step: int | None) -> store.Arrays:
-        seeds = self._finished_seeds()
-        seed, step = seeds[0] if seed is None else seed, self.steps[-1] if step is None else step
-        for name, value, valid in (("seed", seed, seeds), ("checkpoint step", step, self.steps)):
-            if value not in valid:
-                raise unknown(name, value, map(str, valid))
+        seed = self._finished_seeds()[0] if seed is None else seed
+        step = self.steps[-1] if step is None else step
+        if seed not in self._checked:  # one file is looked for, since listing all seeds is slow
+            if isinstance(seed, str) or not store.result_file(self.folder, seed).exists():
+                raise unknown("seed", seed, map(str, self._finished_seeds()))
+            self._result(seed)
+        if step not in self.steps:
+            raise unknown("checkpoint step", step, map(str, self.steps))
         return store.read_arrays(store.checkpoint_file(self.folder, seed, step, kind))[0]
 
     def weights(self, seed: int | None = None, step: int | None = None) -> Weights:
@@ -246,7 +275,23 @@ class Run:
                 f"Run(folder{example})"
             )
         backend = choose(engine, device, self._variant, model=self.config.model)
+        if "behaviour" in self._manifest:
+            self._check_code()
         return backend.start(self.config, self.vocabulary.sizes, self._variant)
+
+    @cached_property
+    def _probed(self) -> Pairs:
+        return identity.probed(self.vocabulary.pairs(self.split.train))
+
+    def _check_code(self) -> None:
+        """Refuse code that computes something else. A global may change between any two calls."""
+        network = Backend("torch", "cpu").start(self.config, self.vocabulary.sizes, self._variant)
+        with as_input_error("trying your code on this run's data"):
+            now = identity.behaviour(cast(Network, network), self._variant, self._probed)
+        if found := store.differences(self._manifest, self._manifest | {"behaviour": now}):
+            raise InputError(
+                f"this code differs from what {self.folder} was trained with: {'; '.join(found)}"
+            )
 
     def translate(
         self, command: str | Sequence[str], seed: int | None = None, step: int | None = None
@@ -323,11 +368,30 @@ class Run:
         )
 
 
-def unfinished_note(seeds: Sequence[int]) -> str:
+def check_runs(*runs: object) -> None:
+    """Refuse anything but a `Run`, where weights, losses or training data are needed."""
+    for run in runs:
+        if isinstance(run, Pool):
+            raise InputError(
+                "this needs a Run, as `sweep` returns it: a Pool has only answers and scores, and "
+                "no weights, losses or training data"
+            )
+        if not isinstance(run, Run):
+            raise InputError(
+                f"expected a Run, as `sweep` or `Run(folder)` gives, not {type(run).__name__}"
+            )
+
+
+def name_seeds(seeds: Sequence[int]) -> str:
+    """Such as "seed 3" or "seeds 0, 1"."""
     shown = ", ".join(map(str, seeds[:20]))
     if len(seeds) > 20:
         shown += f" and {len(seeds) - 20:,} more"
+    return f"{'seeds' if len(seeds) > 1 else 'seed'} {shown}"
+
+
+def unfinished_note(seeds: Sequence[int]) -> str:
     return (
-        f"{'Seeds' if len(seeds) > 1 else 'Seed'} {shown}: unfinished or missing, and in none of "
+        f"{name_seeds(seeds).capitalize()}: unfinished or missing, and in none of "
         "these figures. Repeat the command that made the run to finish it"
     )
