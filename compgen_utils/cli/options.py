@@ -53,6 +53,10 @@ Drop = Annotated[
     list[str] | None,
     typer.Option(metavar="TOKEN", help="Take this out of the predictions, as '</s>'. Repeatable."),
 ]
+MissingIsWrong = Annotated[
+    bool,
+    typer.Option("--missing-is-wrong", help="Count a command that a file leaves out as wrong."),
+]
 OwnModel = Annotated[
     str | None, typer.Option(metavar="FILE.py:Class", help="Your own module, if the run had one.")
 ]

@@ -23,6 +23,7 @@ from compgen_utils.cli.options import (
     Force,
     Html,
     Jobs,
+    MissingIsWrong,
     OwnModel,
     Preset,
     Regenerate,
@@ -230,6 +231,7 @@ def score(
     columns: AnswerColumns = None,
     test_columns: TestColumns = None,
     drop: Drop = None,
+    missing_is_wrong: MissingIsWrong = False,
     force: Force = False,
 ) -> None:
     """Report on predictions made elsewhere.
@@ -251,7 +253,13 @@ def score(
         raise InputError("give either --split or --test")
     by_position: list[object] = []
     pool = pool_from_files(
-        data, files, name, columns=columns, drop=drop or (), on_position=by_position.append
+        data,
+        files,
+        name,
+        columns=columns,
+        drop=drop or (),
+        missing_is_wrong=missing_is_wrong,
+        on_position=by_position.append,
     )
     if split and by_position and data.source != "official":
         print(

@@ -1,14 +1,12 @@
-"""Reading a model's answers to a test set from a file that some other program wrote."""
+"""Reading a model's answers to a test set, from a file that some other program wrote or a list."""
 
-import math
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from compgen_utils.data import tables
-from compgen_utils.data.example_files import MAX_TOKENS, composed, is_scan, scan_rows
+from compgen_utils.data.example_files import MAX_TOKENS, composed, is_scan
 from compgen_utils.data.examples import Example
 from compgen_utils.data.files import read_lines
 from compgen_utils.data.rows import LineError, Row, located, shortened
@@ -18,15 +16,20 @@ from compgen_utils.errors import InputError
 _USAGE = "--columns [COMMAND,]ANSWER"
 _NUMBER = re.compile(r"\s*([-+]?[\d.]+(e[-+]?\d+)?|true|false|nan)?\s*", re.IGNORECASE)
 _RUN_NAMES = ("model", "system", "run", "split")  # constant columns that need no warning
-Answer = tuple[int, str]  # with its line's number
+_OPTION = "--missing-is-wrong (missing_is_wrong=True in Python)"
+# A chat model may number its lines, set them as code, or put IN: and OUT: in bold.
+_REPLY_LINE = re.compile(
+    r"\s*(?:[-*•>]\s+|\d+[.)]\s*)?(?P<code>`*)(?P<bold>\*\*|)IN:(?P=bold)"
+    r"(?P<command>.*?)\s(?P=bold)OUT:(?P=bold)(?P<answer>.*)",
+    re.IGNORECASE,
+)
+Answer = tuple[int, str]  # as it was written, with its line's number; a missing one has line 0
 
 _SCAN_ACTIONS = {
     name: action
     for action in ("WALK", "LOOK", "RUN", "JUMP", "TURN_LEFT", "TURN_RIGHT")
     for name in (action, f"I_{action}")
 } | {"LTURN": "TURN_LEFT", "RTURN": "TURN_RIGHT"}
-_SAMPLE = 1000  # answers of a file that are searched for stray tokens
-_MANY = 0.2  # of a file's answers
 
 
 class Reference:
@@ -37,6 +40,7 @@ class Reference:
     """
 
     def __init__(self, test: Sequence[Example], drop: Sequence[str] = ()) -> None:
+        self.test = test
         self.actions = {action for example in test for action in example.actions}
         ours = {_SCAN_ACTIONS.get(action.upper()): action for action in self.actions}
         is_scan = None not in ours and len(ours) == len(self.actions)
@@ -84,94 +88,32 @@ class Reference:
             tokens = [self._spelling.get(token.upper(), token) for token in spelled]
         return " ".join(tokens)
 
+    def uncut(self, text: str) -> str:
+        """The answer at its full length and with its own spacing, for finding why it is wrong."""
+        text = composed(self._dropped.sub("", text) if self._dropped else text).strip()
+        if not self._spelling or self.actions.issuperset(text.split()):
+            return text
+        return re.sub(r"\w+", lambda word: self._spelling.get(word[0].upper(), word[0]), text)
+
     def has_actions(self, text: str) -> bool:
         """Whether the text holds any token of a right answer."""
         return not self.actions.isdisjoint(self.answer(text).split())
 
-    def warnings(self, answers: Sequence[str], lines: Sequence[int]) -> dict[str, str]:
-        """Signs that a file's form, and not its model, made answers wrong: a message by kind."""
-        wrong = [row for row, answer in enumerate(answers) if answer != self.answers[row]]
-        found = {"tokens": self._stray_tokens(answers, lines)}
-        if len(wrong) == len(answers) and not found["tokens"]:
-            found["longer"] = self._run_on(answers, lines)
-        found["order"] = self._out_of_order(answers, lines, wrong)
-        return {kind: message for kind, message in found.items() if message}
-
-    def _stray_tokens(self, answers: Sequence[str], lines: Sequence[int]) -> str | None:
-        sample = range(0, len(answers), math.ceil(len(answers) / _SAMPLE))
-        strays, rows = Counter[str](), []
-        for row in sample:
-            if not self.actions.issuperset(tokens := answers[row].split()):
-                strays.update(token for token in dict.fromkeys(tokens) if token not in self.actions)
-                rows.append(row)
-        if len(rows) < _MANY * len(sample):
-            return None
-        among = f"{len(sample):,} sampled" if len(sample) < len(answers) else f"{len(sample):,}"
-        shown = ", ".join(f"{shortened(x, 30)!r} ({n:,})" for x, n in strays.most_common(5))
-        return (
-            f"{len(rows):,} of {among} answers hold tokens that no right answer has, most "
-            f"often {shown}; line {lines[rows[0]]} gives {shortened(answers[rows[0]])!r}. They "
-            "count as wrong. --drop TOKEN removes one ('@@ ' with its space joins subwords), "
-            "and --columns picks a column (drop= and columns= in Python)"
-        )
-
-    def _run_on(self, answers: Sequence[str], lines: Sequence[int]) -> str | None:
-        rows = [
-            row for row, right in enumerate(self.answers) if answers[row].startswith(f"{right} ")
-        ]
-        if len(rows) < _MANY * len(answers):
-            return None
-        return (
-            f"no answer is right, yet {len(rows):,} begin with the right one, as on line "
-            f"{lines[rows[0]]}. If they hold several answers or columns, keep the model's "
-            "first, or pick it with --columns"
-        )
-
-    def _out_of_order(
-        self, answers: Sequence[str], lines: Sequence[int], wrong: list[int]
-    ) -> str | None:
-        missed = Counter(self.answers[row] for row in wrong)
-        misplaced = missed & Counter(answers[row] for row in wrong)
-        moved = [row for row in wrong if answers[row] in misplaced]
-        if misplaced.total() < max(2, len(answers) / 20):
-            return None
-        is_shuffle = len({answers[row] for row in moved}) >= 0.9 * len(wrong)
-        if not is_shuffle and self._are_near_misses(answers, moved):
-            return None
-        other = next(row for row in wrong if self.answers[row] == answers[moved[0]])
-        return (
-            f"{misplaced.total():,} of {len(answers):,} answers are right for another row than "
-            f"their own, as line {lines[moved[0]]} is for {shortened(self.commands[other])!r}. "
-            "They count as wrong. If the order is not the test file's, restore it, or give each "
-            "answer with its command"
-        )
-
-    def _are_near_misses(self, answers: Sequence[str], moved: list[int]) -> bool:
-        """Whether answers are nearer to their own rows than to others, as a model's errors are."""
-        rows = moved[:: len(moved) // 200 + 1]
-        given = [_bigrams(answers[row]) for row in rows]
-        right = [_bigrams(self.answers[row]) for row in rows]
-
-        def overlap(shift: int) -> float:
-            pairs = zip(given, right[shift:] + right[:shift], strict=True)
-            return sum(len(a & b) / len(a | b) for a, b in pairs)
-
-        return overlap(0) > 1.5 * overlap(len(rows) // 2)
-
-
-def _bigrams(answer: str) -> set[tuple[str, str]]:
-    tokens = answer.split()
-    return set(zip(["", *tokens], [*tokens, ""], strict=True))
-
 
 class Answers(NamedTuple):
-    texts: list[str]  # one for each test example
-    by_position: bool  # the file named no commands, so its order mattered
+    texts: list[str]  # one for each test example, as it is scored
+    written: list[Answer]
+    by_position: bool  # no commands were named, so the order mattered
     column: str | None  # the one that was read, if the file has several
     warnings: dict[str, str]  # by their kind
 
 
-def read_answers(path: str | Path, reference: Reference, columns: Sequence[Column] = ()) -> Answers:
+def read_answers(
+    path: str | Path,
+    reference: Reference,
+    columns: Sequence[Column] = (),
+    missing_is_wrong: bool = False,
+) -> Answers:
     """A file's answer to each test example, matched by command or else by position.
 
     The right answers decide how names are spelled and which column is refused, and never which
@@ -179,9 +121,8 @@ def read_answers(path: str | Path, reference: Reference, columns: Sequence[Colum
     """
     lines = read_lines(path)
     with located(path, lines):
-        if is_scan(lines):
-            answers = _by_command(path, list(scan_rows(lines)), reference)
-            return _checked(answers, reference, by_position=False)
+        if is_scan(lines) or (not columns and _is_reply(path, lines, reference)):
+            return _read_reply(path, lines, reference, missing_is_wrong)
         table = _read_table(path, lines, reference, columns)
         command, answer, rivals = _choose_columns(table, reference, columns)
         if answer == table.width - 1 and table.separator:
@@ -191,9 +132,11 @@ def read_answers(path: str | Path, reference: Reference, columns: Sequence[Colum
         if command is None:
             answers = _by_position(path, table, answer, reference)
         else:
-            answers = _by_command(path, list(table.select([command, answer])), reference)
+            answers = _by_command(
+                path, table.select([command, answer]), reference, missing_is_wrong
+            )
     column = table.names[answer] if table.names else str(answer + 1)
-    found = _checked(answers, reference, command is None, column if table.width > 1 else None)
+    found = _collected(answers, reference, command is None, column if table.width > 1 else None)
     if rivals:
         found.warnings["columns"] = (
             f"the column {column!r} was scored. If that holds the right answers, and the model's "
@@ -202,12 +145,88 @@ def read_answers(path: str | Path, reference: Reference, columns: Sequence[Colum
     return found
 
 
-def _checked(
+def take_answers(
+    name: str, given: Any, reference: Reference, missing_is_wrong: bool = False
+) -> Answers:
+    """As `read_answers`, from a list of answers or of examples, or a dict by command."""
+
+    def text(value: Any) -> str:
+        if isinstance(value, str):
+            return value
+        tokens = list(value) if isinstance(value, Iterable) else [value]
+        if all(isinstance(token, str) for token in tokens):
+            return " ".join(tokens)
+        raise InputError(f"{name}: expected text or tokens, not {shortened(repr(value))}")
+
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise InputError(f"{name}: expected a list of answers, not {shortened(repr(given))}")
+    items = list(given.items() if isinstance(given, Mapping) else given)
+    if isinstance(given, Mapping) or (items and all(isinstance(x, Example) for x in items)):
+        rows = [(number, list(map(text, pair))) for number, pair in enumerate(items, start=1)]
+        for _, (command, _) in rows:
+            if not reference.is_command(command):
+                raise InputError(f"{name}: the command {command[:200]!r} is not in the test set")
+        with located(name):
+            answers = _by_command(name, rows, reference, missing_is_wrong)
+        return _collected(answers, reference, by_position=False)
+    if len(items) != len(reference.commands):
+        raise InputError(
+            f"{name}: {len(items)} answers for {len(reference.commands)} test commands; give one "
+            "for each in the test set's order, or a dict from command to answer"
+        )
+    return _collected(list(enumerate(map(text, items), start=1)), reference, by_position=True)
+
+
+def _collected(
     answers: list[Answer], reference: Reference, by_position: bool, column: str | None = None
 ) -> Answers:
-    texts = [text for _, text in answers]
-    warnings = reference.warnings(texts, [number for number, _ in answers])
-    return Answers(texts, by_position, column, warnings)
+    warnings = {}
+    if missing := [row for row, (number, _) in enumerate(answers) if not number]:
+        warnings["missing"] = (
+            f"{len(missing):,} of {len(answers):,} answers are missing and count as wrong, such "
+            f"as that to {shortened(reference.commands[missing[0]])!r}"
+        )
+    texts = [reference.answer(text) for _, text in answers]
+    return Answers(texts, answers, by_position, column, warnings)
+
+
+def _is_reply(path: str | Path, lines: list[str], reference: Reference) -> bool:
+    """Whether `IN: … OUT: …` lines are the file's answers, whatever stands before them."""
+    if tables.suffixes(path) & {".csv", ".tsv", ".json", ".jsonl"}:
+        return False  # there they are likelier to be part of a prompt
+    count = sum(bool(_REPLY_LINE.match(line)) for line in lines if ":" in line)
+    return 2 * count > min(len(reference.right), sum(map(bool, lines)))
+
+
+def _read_reply(
+    path: str | Path, lines: list[str], reference: Reference, missing_is_wrong: bool
+) -> Answers:
+    """The `IN: … OUT: …` lines. Others, such as a greeting or a code fence, are counted."""
+    rows: list[Row] = []
+    skipped = []
+    for number, line in enumerate(map(composed, lines), start=1):
+        if match := _REPLY_LINE.match(line):
+            answer = match["answer"].strip().removesuffix(match["code"])
+            rows.append((number, [match["command"], answer]))
+        elif line.strip():
+            follows_answer = bool(rows) and rows[-1][0] == number - 1
+            tokens = reference.answer(line).split()
+            if follows_answer and tokens and reference.actions.issuperset(tokens):
+                raise LineError(number, "this seems to be part of the answer above; join the two")
+            skipped.append(number)
+    known = [row for row in rows if reference.is_command(row[1][0])]
+    if missing_is_wrong and known:  # a model may copy a command wrongly, and so leave it out
+        skipped += {number for number, _ in rows} - {number for number, _ in known}
+        rows = known
+    answers = _by_command(path, rows, reference, missing_is_wrong, is_table=False)
+    found = _collected(answers, reference, by_position=False)
+    if skipped:
+        count = "1 line that is" if len(skipped) == 1 else f"{len(skipped):,} lines that are"
+        found.warnings["skipped"] = (
+            f"skipped {count} not 'IN: test command OUT: answer', first line {min(skipped)}: "
+            f"{shortened(lines[min(skipped) - 1])!r}"
+        )
+    return found
 
 
 def _read_table(
@@ -343,26 +362,38 @@ def _by_position(path: str | Path, table: Table, at: int, reference: Reference) 
             "a line in the test file's order, or give each answer with its command. If the file "
             "has a header, give its names with --columns"
         )
-    return [(number, reference.answer(text)) for number, text in found]
+    return found
 
 
-def _by_command(path: str | Path, rows: list[Row], reference: Reference) -> list[Answer]:
+def _by_command(
+    path: str | Path,
+    rows: Iterable[Row],
+    reference: Reference,
+    missing_is_wrong: bool,
+    is_table: bool = True,
+) -> list[Answer]:
     given: dict[str, Answer] = {}
-    for number, cells in rows:
-        command, answer = reference.command(cells[0]), reference.answer(cells[1])
+    for number, (command, answer) in rows:
+        command = reference.command(command)
         if command not in reference.right:
             problem = f"the command {command[:200]!r} is not in the test set"
-            if not given:
+            if is_table and not given:
                 problem += (
                     ". If this is a header, give its names with --columns; to go by the rows' "
                     "order, give --columns the answers' column alone"
                 )
+            elif not is_table and not missing_is_wrong:
+                problem += f". If the model copied it wrongly, pass {_OPTION}"
             raise LineError(number, problem)
-        first_line, first_answer = given.setdefault(command, (number, answer))
-        if first_answer != answer:
+        first_line, first = given.setdefault(command, (number, answer))
+        if first != answer and reference.answer(first) != reference.answer(answer):
             problem = f"the command {command[:200]!r} has another answer on line {first_line}"
             raise LineError(number, problem)
-    if missing := [command for command in reference.right if command not in given]:
+    missing = [command for command in reference.right if command not in given]
+    if missing and not (missing_is_wrong and given):
         more = f", nor for {len(missing) - 1} more" if len(missing) > 1 else ""
-        raise InputError(f"{path}: no answer for the test command {missing[0][:200]!r}{more}")
-    return [given[command] for command in reference.commands]
+        remedy = f". To count a missing answer as wrong, pass {_OPTION}" if given else ""
+        raise InputError(
+            f"{path}: no answer for the test command {missing[0][:200]!r}{more}{remedy}"
+        )
+    return [given.get(command, (0, "")) for command in reference.commands]

@@ -17,6 +17,7 @@ from compgen_utils.data.examples import Example, Split
 from compgen_utils.data.predictions import Reference, read_answers
 from compgen_utils.data.splits import load_split
 from compgen_utils.data.tables import Columns, column_list, role
+from compgen_utils.data.wrong_answers import WrongAnswers
 from compgen_utils.errors import InputError, InputWarning
 from compgen_utils.progress import with_progress
 from compgen_utils.runs.run import Run, unfinished_note
@@ -44,11 +45,12 @@ def pool_from_files(
     *,
     columns: Columns = None,
     drop: Sequence[str] = (),
+    missing_is_wrong: bool = False,
     on_position: Callable[[str | Path], object] | None = None,
 ) -> FilePool:
     """A pool in which each file is a seed, numbered from 0, with one checkpoint at step 0.
 
-    It warns if many answers hold tokens that no right answer has, or seem to be out of order.
+    It warns of answers that are wrong only in form, or seem to be out of order.
 
     Args:
         test: The test examples, or a split, whose categories the pool then keeps.
@@ -57,6 +59,7 @@ def pool_from_files(
         columns: The answers' column, or the commands' and the answers': each a name, a nested
             key or a position from 1.
         drop: Tokens to take out of the answers, such as "</s>".
+        missing_is_wrong: Count a command that a file leaves out as wrong, rather than refuse it.
         on_position: Is called with each file that names no commands, and so relies on their order.
 
     >>> cg.write_examples("answers.txt", run.predictions(seed=0))
@@ -67,15 +70,16 @@ def pool_from_files(
     if not test or not files or isinstance(files, str | Path):
         raise InputError("give one or more test examples, and a list of one or more files")
     reference, wanted = Reference(test, drop), column_list(columns, 1, 2)
+    wrong_answers = WrongAnswers(reference, len(files))
     ids: dict[str, int] = {}
     truth = np.array([ids.setdefault(text, len(ids)) for text in reference.answers])
     predictions = np.empty((len(files), 1, len(test)), np.int32)
     columns_read, by_kind = [], defaultdict(list)
     for row, file in enumerate(with_progress(files, "files read")):
-        answers = read_answers(file, reference, wanted)
+        answers = read_answers(file, reference, wanted, missing_is_wrong)
         predictions[row, 0] = [ids.setdefault(text, len(ids)) for text in answers.texts]
         columns_read.append(answers.column)
-        for kind, message in answers.warnings.items():
+        for kind, message in (answers.warnings | wrong_answers.warnings(answers)).items():
             by_kind[kind].append(f"{file}: {message}")
         if answers.by_position and on_position:
             on_position(file)

@@ -10,7 +10,8 @@ import pytest
 
 import compgen_utils as cg
 from compgen_utils.data.example_files import read_categorised, read_commands
-from compgen_utils.data.predictions import Reference
+from compgen_utils.data.predictions import Reference, take_answers
+from compgen_utils.data.wrong_answers import WrongAnswers
 from compgen_utils.errors import InputWarning
 
 TEST = cg.all_examples()[::1000][:20]
@@ -124,12 +125,16 @@ def test_a_header_in_other_words_gets_a_warning_until_it_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "said", "remedy"),
     [
-        (lambda row, x: f"<pad> {x}</s>", "'<pad>' \\(20\\)", {"drop": ["<pad>", "</s>"]}),
+        (lambda row, x: f"<pad> {x}</s>", "around them.*'<pad> ", {"drop": ["<pad>", "</s>"]}),
         (lambda row, x: x.replace("I_", "I_@@ "), "'I_@@'", {"drop": ["@@ "]}),
-        (lambda row, x: f"{x} EOS", "'EOS'", {"drop": ["EOS"]}),
-        (lambda row, x: f"{x}\t-0.5", "'-0.5'", {"columns": "1"}),
-        (lambda row, x: f"H-{row}\t-0.5\t{x}", "line 1 gives 'H-0", {"columns": "3"}),
-        (lambda row, x: f"{RIGHT[row]}\t{x}", "begin with the right one", {"columns": [2]}),
+        (lambda row, x: f"{x} EOS", "around them.* EOS'", {"drop": ["EOS"]}),
+        (lambda row, x: f"{x}\t-0.5", "around them.*-0.5'", {"columns": "1"}),
+        (lambda row, x: f"H-{row}\t-0.5\t{x}", "line 2 gives 'H-1", {"columns": "3"}),
+        (
+            lambda row, x: f"{RIGHT[row]}\t{x}",
+            "20 of 20 .* around them.*--columns",
+            {"columns": [2]},
+        ),
     ],
 )
 def test_stray_tokens_are_named_and_can_be_removed(spoil, said, remedy, tmp_path):
@@ -150,12 +155,16 @@ def test_real_models_get_a_warning_when_shuffled_and_only_then(task):
     pool, rng = cg.Recorded().votes(task).sample, random.Random(0)
     pairs = zip(pool.commands, pool.truth, strict=True)
     test = [cg.Example(tuple(x.split()), tuple(pool.answers[y].split())) for x, y in pairs]
-    reference, lines = Reference(test), range(len(test))
+    reference = Reference(test)
+
+    def signs(answers):
+        return WrongAnswers(reference).warnings(take_answers("a seed", answers, reference))
+
     for row, ids in enumerate(pool.predictions[:30, -1]):
         answers = [pool.answers[each] for each in ids]
-        assert "order" not in dict(reference.warnings(answers, lines))
+        assert set(signs(answers)) <= {"unwritten"}
         if pool.accuracy[row, -1] > 0.12:
-            assert "order" in dict(reference.warnings(rng.sample(answers, len(answers)), lines))
+            assert "order" in signs(rng.sample(answers, len(answers)))
 
 
 def test_a_comma_between_spaces_is_a_token_and_a_control_character_is_only_wrong(tmp_path):
