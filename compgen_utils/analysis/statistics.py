@@ -76,6 +76,16 @@ def p_value(a: ArrayLike, b: ArrayLike) -> float:
     return float(2 * stdtr(freedom, -abs(gap) / error))
 
 
+def holm(p_values: ArrayLike) -> NDArray[np.float64]:
+    """The p-values with Holm's correction for how many there are. A nan is no test, and stays."""
+    values = np.asarray(p_values, dtype=np.float64)
+    tests = np.count_nonzero(~np.isnan(values))
+    order = np.argsort(values)[:tests]  # nans sort last
+    corrected = np.full(len(values), math.nan)
+    corrected[order] = np.maximum.accumulate(values[order] * np.arange(tests, 0, -1)).clip(max=1)
+    return corrected
+
+
 def _welch(samples: list[NDArray[np.float64]]) -> tuple[float, float, float]:
     """One mean, or the first less the second, with its standard error and degrees of freedom."""
     squares = np.array([sem(values) ** 2 for values in samples])
