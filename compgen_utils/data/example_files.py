@@ -143,11 +143,13 @@ def read_split(
     *,
     columns: Columns = None,
     test_columns: Columns = None,
+    name: str | None = None,
 ) -> Split:
     """A split from your own `train` and `test` files, and a `dev` file if you have one.
 
     A third column of the test file gives its categories. `columns` is as in `read_examples`,
     with the category's as an optional third; `test_columns` replaces it for the test file.
+    `name` is what captions and tables call the data. The default is the training file's name.
 
     >>> len(cg.read_split(run.folder / "train.txt", run.folder / "test.txt").test)
     4
@@ -156,7 +158,8 @@ def read_split(
     trained, held_out = (read_examples(path, pair) if path else () for path in (train, dev))
     option = "--columns" if columns and not test_columns else "--test-columns"
     tested, categories = read_categorised(test, test_columns or columns, option)
-    return Split(Path(train).name, trained, tested, dev=held_out, categories=categories)
+    name = " ".join((name or "").split()) or Path(train).name
+    return Split(name, trained, tested, dev=held_out, categories=categories)
 
 
 def read_categorised(
