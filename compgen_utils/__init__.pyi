@@ -46,10 +46,11 @@ from .display.results import plot_learning as plot_learning
 from .display.style import brief as brief
 from .display.style import mean_sem as mean_sem
 from .errors import InputError as InputError
+from .runs.comparing import compare as compare
 from .runs.criteria import agreement_among as agreement_among
 from .runs.criteria import check_answers as check_answers
 from .runs.run import Run as Run
-from .runs.scoring import compare as compare
+from .runs.scoring import pool_from_answers as pool_from_answers
 from .runs.scoring import pool_from_files as pool_from_files
 from .runs.selection import measure as measure
 from .runs.selection import select as select

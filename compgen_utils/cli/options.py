@@ -37,6 +37,9 @@ SplitName = Annotated[
     str | None, typer.Option(help="A split's name, such as addprim_jump, mcd1, cogs or colours.")
 ]
 TestFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Your own test file.")]
+DataName = Annotated[
+    str | None, typer.Option(help="What to call your own data. [default: its file's name]")
+]
 _BY = "each by name, nested key or position from 1"
 ExampleColumns = Annotated[
     str | None,

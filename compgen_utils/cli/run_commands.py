@@ -16,6 +16,7 @@ import typer
 from compgen_utils.cli.options import (
     AnswerColumns,
     AsJson,
+    DataName,
     Device,
     Drop,
     ExampleColumns,
@@ -76,6 +77,7 @@ def train(
     ] = None,
     columns: ExampleColumns = None,
     test_columns: TestColumns = None,
+    name: DataName = None,
 ) -> None:
     """Train a model over several seeds. Repeat the command to finish or extend a run."""
     from compgen_utils.runs.summary import summarise
@@ -88,15 +90,19 @@ def train(
     )
     wanted = parse_seeds(seeds)
     if split and not (train or test):
-        if test_columns or (columns and not dev):
-            raise InputError("--columns and --test-columns are for your own files, not --split")
+        if name or test_columns or (columns and not dev):
+            raise InputError(
+                "--name, --columns and --test-columns are for your own files, not --split"
+            )
         data = load_split(split, regenerate)
         data = replace(data, dev=read_examples(dev, columns)) if dev else data
     elif train and test and not split:
-        data = read_split(train, test, dev, columns=columns, test_columns=test_columns)
+        data = read_split(train, test, dev, columns=columns, test_columns=test_columns, name=name)
     else:
         raise InputError("give either --split, or both --train and --test")
     run = plan.train(data, wanted, out)
+    if name and run.split.name != data.name:
+        print(f"compgen: {out} keeps its data's first name, {run.split.name}", file=sys.stderr)
     _print_summary(summarise(run), as_json)
 
 
@@ -232,6 +238,7 @@ def score(
     test_columns: TestColumns = None,
     drop: Drop = None,
     missing_is_wrong: MissingIsWrong = False,
+    name: DataName = None,
     force: Force = False,
 ) -> None:
     """Report on predictions made elsewhere.
@@ -245,10 +252,10 @@ def score(
     _check_page(html, force, (*files, test))
     if split and not test:
         data = load_split(split, regenerate)
-        name = f"{split} ({data.source})"
+        name = f"{name or split} ({data.source})"
     elif test and not split:
         examples, categories = read_categorised(test, test_columns, "--test-columns")
-        data, name = Split(test.name, (), examples, categories=categories), test.name
+        data = Split(test.name, (), examples, categories=categories)
     else:
         raise InputError("give either --split or --test")
     by_position: list[object] = []
@@ -292,18 +299,29 @@ def compare(
     columns: AnswerColumns = None,
     test_columns: TestColumns = None,
     drop: Drop = None,
+    missing_is_wrong: MissingIsWrong = False,
+    by_split: Annotated[
+        bool, typer.Option("--by-split", help="Make one table of models by splits.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show each run's mean and interval, and its difference from the first with a p-value."""
     from compgen_utils.display.comparison import FORMATS, format_comparison
-    from compgen_utils.runs import scoring
+    from compgen_utils.runs import comparing
 
     if (style := style.lower()) not in (*FORMATS, "json"):
         raise unknown("format", style, (*FORMATS, "json"))
     if as_json and style not in ("text", "json"):
         raise InputError(f"give either --json or --format {style}")
-    table = scoring.compare(
-        folders, split=split, test=test, columns=columns, test_columns=test_columns, drop=drop or ()
+    table = comparing.compare(
+        folders,
+        split=split,
+        test=test,
+        columns=columns,
+        test_columns=test_columns,
+        drop=drop or (),
+        missing_is_wrong=missing_is_wrong,
+        by_split=by_split,
     )
     if not as_json and style != "json":
         print(format_comparison(table, style))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from compgen_utils.data import tables
-from compgen_utils.data.example_files import MAX_TOKENS, composed, is_scan
+from compgen_utils.data.example_files import MAX_TOKENS, composed, is_scan, scan_rows
 from compgen_utils.data.examples import Example
 from compgen_utils.data.files import read_lines
 from compgen_utils.data.rows import LineError, Row, located, shortened
@@ -121,8 +121,13 @@ def read_answers(
     """
     lines = read_lines(path)
     with located(path, lines):
-        if is_scan(lines) or (not columns and _is_reply(path, lines, reference)):
+        # In a table, `IN: … OUT:` among other lines is likelier to be part of a prompt.
+        may_be_reply = not tables.suffixes(path) & {".csv", ".tsv", ".json", ".jsonl"}
+        if may_be_reply and (is_scan(lines) or (not columns and _is_reply(lines, reference))):
             return _read_reply(path, lines, reference, missing_is_wrong)
+        if is_scan(lines):
+            answers = _by_command(path, scan_rows(lines), reference, missing_is_wrong)
+            return _collected(answers, reference, by_position=False)
         table = _read_table(path, lines, reference, columns)
         command, answer, rivals = _choose_columns(table, reference, columns)
         if answer == table.width - 1 and table.separator:
@@ -190,10 +195,8 @@ def _collected(
     return Answers(texts, answers, by_position, column, warnings)
 
 
-def _is_reply(path: str | Path, lines: list[str], reference: Reference) -> bool:
+def _is_reply(lines: list[str], reference: Reference) -> bool:
     """Whether `IN: … OUT: …` lines are the file's answers, whatever stands before them."""
-    if tables.suffixes(path) & {".csv", ".tsv", ".json", ".jsonl"}:
-        return False  # there they are likelier to be part of a prompt
     count = sum(bool(_REPLY_LINE.match(line)) for line in lines if ":" in line)
     return 2 * count > min(len(reference.right), sum(map(bool, lines)))
 

@@ -129,11 +129,18 @@ def test_compare(cli, tmp_path, small):
     assert (row["run"], float(row["mean"])) == ("'=b_&", b.mean())
     assert r"=b\_\& & $4$ & $78.1$" in cli(f"{command} --format latex")
     assert "+39.6" in cli(command)
-    cli(f"{TRAIN} --model luong --out run")
+    cli(f"{TRAIN} --model luong --out run --name mine")
     assert "its order matters" in cli("compare run a", 2)
     assert cli("compare run a --test test.tsv --json")["runs"][1]["p_value"] is None  # one seed
     cli("train --split colours --model luong --preset smoke --out other")
     assert "different test sets" in cli("compare run other", 2)
+    rows = cli("compare run other --by-split --json")["runs"]
+    assert [(row["run"], row["split"]) for row in rows] == [("luong", "mine"), ("luong", "colours")]
+    assert (rows[0]["unfitted"], rows[0]["dev_accuracy"], rows[0]["files"]) == ([0], None, [])
+    assert "first name, mine" in cli(f"{TRAIN} --model luong --out run --name ours")
+    cg.write_examples("few.txt", small.test[:8])
+    report = cli("score --test test.tsv few.txt --name mine --missing-is-wrong --json")
+    assert (report["label"], report["mean"]) == ("mine, 1 file of predictions", 0.25)
 
 
 def test_only_files_that_compgen_wrote_are_replaced(cli, tmp_path):

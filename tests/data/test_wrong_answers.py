@@ -64,6 +64,12 @@ def test_other_lines_of_a_reply_are_skipped_and_counted(form, greetings, score):
     assert f"skipped {greetings + 3} lines" in said
 
 
+def test_a_prompt_in_a_table_is_no_reply(score):
+    rows = "".join(f'"Complete this.\nIN: {x} OUT:",{y}\n' for x, y in SCAN.items())
+    with pytest.raises(cg.InputError):
+        score(SCAN, f"prompt,prediction\n{rows}", "a.csv")
+
+
 def test_a_missing_answer_is_wrong_only_on_request(score):
     table = "".join(f"{x}\t{y}\n" for x, y in list(SCAN.items())[1:])
     miscopied = "\n".join(["IN: walk twise OUT: I_WALK I_WALK", *reply()[1:]])
