@@ -37,6 +37,9 @@ SplitName = Annotated[
     str | None, typer.Option(help="A split's name, such as addprim_jump, mcd1, cogs or colours.")
 ]
 TestFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Your own test file.")]
+DataName = Annotated[
+    str | None, typer.Option(help="What to call your own data. [default: its file's name]")
+]
 _BY = "each by name, nested key or position from 1"
 ExampleColumns = Annotated[
     str | None,
@@ -52,6 +55,10 @@ AnswerColumns = Annotated[
 Drop = Annotated[
     list[str] | None,
     typer.Option(metavar="TOKEN", help="Take this out of the predictions, as '</s>'. Repeatable."),
+]
+MissingIsWrong = Annotated[
+    bool,
+    typer.Option("--missing-is-wrong", help="Count a command that a file leaves out as wrong."),
 ]
 OwnModel = Annotated[
     str | None, typer.Option(metavar="FILE.py:Class", help="Your own module, if the run had one.")
