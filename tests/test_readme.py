@@ -20,11 +20,11 @@ from tools import picture
 def headlines():
     recorded, snli, numbers = Recorded(), NliResults(), even_odd.recorded_quantities("even-odd")
     models, jump = ("luong", "ptr-luong"), "addprim_jump"
-    votes, (mean, vote, best) = recorded.votes(f"{jump}.constant"), paper.POOLS[jump]
+    votes, (mean, vote, best) = recorded.votes(jump), paper.POOLS[jump]
     accuracy = votes.sample.accuracy
     slp, conv = (np.median(numbers["odd numbers", name, "test_error"]) for name in ("SLP", "CONV"))
     falls = [snli.scores(m, "contradictions") - snli.scores(m, "reversed") for m in PAPER]
-    chosen = Comparison.read(f"{jump}.constant").judgements["checked_agreement"].accuracy
+    chosen = Comparison.read(jump).judgements["checked_agreement"].accuracy
     cogs = "cogs.luong", "cogs.luong.weight_decay", "cogs.luong.augmented"
     learner = notebooks.results("meta-learning/learner")
     tuned = [notebooks.results(f"fine-tuning/{way}") for way in ("english", "nonce-actions")]

@@ -25,14 +25,14 @@ HEADLINES = {
     ),
     "length/luong": ("holds", "Four in five of that split's test commands hold the pattern."),
     "jump/variance": ("holds", "The training set leaves open what the new verb does in context."),
-    "jump/decline": (
-        "differs",
-        "Our seeds level off. Their runs see eight times as many examples, and we have seen a "
-        "decline only with teacher forcing at a constant rate.",
-    ),
+    "jump/decline": ("holds", "The seeds become unwilling to write JUMP in a longer answer."),
     "vote/addprim_jump": (
-        "differs",
-        "On a new verb our vote beats every seed. It falls back only where the seeds decline.",
+        "unclear",
+        "Our vote declines with the seeds, and ends a little above their mean.",
+    ),
+    "jump/cumulative-gain": (
+        "holds",
+        "They are from before the decline, when the errors differed.",
     ),
     "jump/confident-errors": ("holds", "The seeds share a training set, and so its false lessons."),
     "selection/validation/addprim_jump": (

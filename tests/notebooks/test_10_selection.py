@@ -31,13 +31,16 @@ def test_the_selection_rule_is_the_library_s():
     for name in ("validation_accuracy", "checked_agreement"):
         regret = names["regret"](jump.values[name], jump.accuracy)
         assert regret == pytest.approx(jump.judgements[name].regret, abs=1e-5)
-    assert jump.gain("cumulative_agreement") > jump.gain("checked_agreement")
 
 
-def test_the_lucky_criteria_on_jump():
+def test_on_jump_the_checked_vote_finds_the_time_and_the_seed():
     jump = Comparison.read("addprim_jump")
-    assert jump.gain("steadiness") > 0.9
-    assert 0.4 < jump.gain("log_probability") < 0.6
+    judged = jump.judgements
+    assert judged["checked_agreement"].regret < 0.05
+    assert judged["agreement"].accuracy == judged["checked_agreement"].accuracy
+    assert judged["agreement"].correlation < 0.7 < 0.9 < judged["checked_agreement"].correlation
+    assert jump.gain("log_probability") < 0
+    assert max(map(jump.gain, ("validation_accuracy", "validation_loss", "sharpness"))) < 0.1
 
 
 def test_most_usual_suspects_do_worse_than_not_choosing():
@@ -56,8 +59,9 @@ def test_the_check_adds_nothing_on_the_other_tasks():
         assert checked - pool.mean < 0.11
 
 
-def test_the_blind_test():
-    pools = {task: Comparison.read(f"{task}.constant") for task in conditions.TASKS}
+def test_the_other_tasks():
+    others = [task for task in conditions.TASKS if task != "addprim_jump"]
+    pools = {task: Comparison.read(f"{task}.constant") for task in others}
     gained = {
         task: pool.judgements["checked_agreement"].accuracy
         - pool.judgements["cumulative_agreement"].accuracy
@@ -66,14 +70,12 @@ def test_the_blind_test():
     assert [task for task in gained if abs(gained[task]) > 0.02] == ["addprim_turn_left"]
     assert pools["addprim_turn_left"].gain("cumulative_agreement") < 0
     assert min(pool.gain("checked_agreement") for pool in pools.values()) > 0
-    jump = pools["addprim_jump"]
-    assert jump.gain("validation_accuracy") < 0 < 0.75 < jump.gain("checked_agreement")
     regrets = {task: pool.judgements["checked_agreement"].regret for task, pool in pools.items()}
     assert max(regrets, key=regrets.get) == "length"
     assert min(each.regret for each in pools["length"].judgements.values()) > 0.2
 
 
-@pytest.mark.parametrize("task", [x for x in conditions.POOLS if x != "constant_rate"])
+@pytest.mark.parametrize("task", conditions.POOLS)
 def test_a_pool_that_holds_examples_out_is_not_captioned_official(task):
     for label in (Comparison.read(task).label, votes.read(task).sample.label):
         assert ("(official)" in label) == task.startswith("simple_p")

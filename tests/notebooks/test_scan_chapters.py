@@ -133,8 +133,12 @@ def test_what_the_best_seed_has_learned():
         {name: row[jobs == name].mean() for name in set(jobs)}
         for row in (right[pool.accuracy[:, -1].argmax()], right.mean(axis=0))
     )
-    assert sorted(best, key=best.get) == sorted(mean, key=mean.get)
-    assert best["not repeated, ends the answer"] > 0.9 > 0.5 > best["in both clauses"]
+    for seed in (best, mean):
+        *_, second, easiest = ranked = sorted(seed, key=seed.get)
+        assert ranked[0] == "in both clauses"
+        assert second.startswith("not repeated")
+        assert easiest.startswith("not repeated")
+    assert all((score > 0.5) == job.startswith("not repeated") for job, score in best.items())
 
 
 def test_the_vote_and_its_ties():
