@@ -56,8 +56,8 @@ def test_a_page_shows_an_exercise_s_stub_and_not_its_check(book):
 def test_the_front_page_has_the_paths_and_the_lottery(book, page):
     page.goto((book / "book" / "index.html").as_uri())
     different = page.locator("[data-explorer=paths] [data-stat=different]")
-    assert int(different.text_content()) > 2
-    page.get_by_role("button", name="walk around left and run").click()
+    assert int(different.text_content()) > 1  # on `jump twice`
+    page.get_by_role("button", name="walk twice").click()
     expect(different).to_have_text("1")
     lottery = page.locator("[data-explorer=lottery] section")
     before = lottery.inner_text()

@@ -11,6 +11,7 @@ from tools.chapters import chapters, clean, code_cells, read
 from tools.exercises import exercises
 
 MAX_BYTES = 1_600_000
+LARGER = {"04_seed_variance": 2_500_000}  # book/contributing.md says why
 MYST = re.compile(r"^\s*(```|:::)+\{|\{[a-z:-]+\}`|^\(\S+\)=\s*$", re.MULTILINE)
 LOCAL_PATH = re.compile(
     r"(?<![\w./+:-])/(home|Users|root|tmp|work|opt|mnt|private|var)/|\b[A-Z]:\\\\Users|site-packages"
@@ -21,7 +22,7 @@ pytestmark = pytest.mark.parametrize("path", chapters(), ids=lambda path: path.s
 
 def test_it_is_a_small_valid_notebook(path):
     nbformat.validate(read(path))
-    assert path.stat().st_size <= MAX_BYTES
+    assert path.stat().st_size <= LARGER.get(path.stem, MAX_BYTES)
 
 
 def test_it_has_one_parameters_cell(path):
