@@ -18,8 +18,8 @@ Force = Annotated[bool, typer.Option("--force", help="Replace files that compgen
 Preset = Annotated[
     str,
     typer.Option(
-        help=f"The size: {', '.join(PRESETS)}. The paper's five models also have free-running and "
-        "long."
+        help=f"The size: {', '.join(PRESETS)}. The paper's five models also have free-running, "
+        "thorough and long."
     ),
 ]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]

@@ -69,7 +69,7 @@ def sweep(
         model: A model's name, or your own subclass of `nn.Module`, itself or as "FILE.py:Class".
         seeds: Which seeds, such as `range(10)` or "1,3,10-12".
         preset: The size: "smoke", "quick", "book" or "paper". The paper's five models also have
-            "free-running", which is "book" without teacher forcing, and "long".
+            "free-running", which is "book" without teacher forcing, "thorough" and "long".
         out: A folder that keeps the run, so that only missing seeds are trained next time.
             Without one, the run lasts as long as the result. If it took over a minute, it stays
             in a temporary folder, which is named.
