@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from compgen_utils.data.examples import Example, Split
+from compgen_utils.data.grammar import CONJUNCTIONS
 
 VALIDATION_SHARE = 0.02
 _PRIMITIVES = (("jump",), ("turn", "left"))
@@ -77,7 +78,7 @@ def corrupt(split: Split, share: float) -> Split:
 
 def is_short(example: Example) -> bool:
     """Whether it is a SCAN command of one clause, such as `walk around left twice`."""
-    return "and" not in example.command and "after" not in example.command
+    return not any(word in example.command for word in CONJUNCTIONS)
 
 
 def repeat_short(split: Split, times: int = 10) -> Split:

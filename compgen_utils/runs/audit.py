@@ -9,7 +9,7 @@ from compgen_utils.data.examples import Example, Split
 from compgen_utils.errors import InputError
 from compgen_utils.seq2seq import word_classes
 from compgen_utils.seq2seq.corpus import Tokens
-from compgen_utils.seq2seq.family import classes_of
+from compgen_utils.seq2seq.family import classes_of, lexicon_of
 from compgen_utils.seq2seq.settings import Settings
 from compgen_utils.seq2seq.word_classes import WordClass
 
@@ -179,10 +179,7 @@ def _missed_words(split: Split, left_out: Sequence[str], method: str) -> Iterato
     """Of the words in no class, the tested ones that mean an action or that training hardly has."""
     train = set(split.train)
     trained, tested = _uses(train), _uses(split.test)
-    if method == "exact":
-        lexicon = word_classes.find_lexicon(train)
-    else:
-        lexicon = word_classes.estimate_lexicon(split.train)
+    lexicon = lexicon_of(split.train, method)
 
     def is_new(word: str) -> bool:
         return tested[word] / len(split.test) > _COMMONER * trained[word] / len(train)

@@ -42,6 +42,13 @@ def classes_of(train: Examples, method: str) -> list[word_classes.WordClass]:
     return (word_classes.find_classes if method == "exact" else estimate_classes)(train)
 
 
+def lexicon_of(train: Examples, method: str) -> dict[str, str]:
+    """Each word's action, found as the setting `word_classes` asks."""
+    if method == "exact":
+        return word_classes.find_lexicon(set(train))
+    return word_classes.estimate_lexicon(train)
+
+
 class Family(Generic[S]):
     """Subclass this, and add an instance to `families.FAMILIES`.
 

@@ -13,10 +13,9 @@ from torch import Tensor, nn
 
 from compgen_utils.seq2seq.corpus import END, PAD, Decoded, Ids, Vocabulary, similar_lengths
 from compgen_utils.seq2seq.engines import FIXED, Floats, Weights
-from compgen_utils.seq2seq.family import Examples, classes_of
+from compgen_utils.seq2seq.family import Examples, classes_of, lexicon_of
 from compgen_utils.seq2seq.module_engine import CausalEngine, cross_entropy
 from compgen_utils.seq2seq.settings import GradientSettings
-from compgen_utils.seq2seq.word_classes import estimate_lexicon, find_lexicon
 
 ROLE_WIDTH = 16
 _MEANING_GAIN = 5  # a table of logits has further to go than a weight, at the same learning rate
@@ -169,7 +168,7 @@ def find_buffers(train: Examples, symmetry: bool, method: str = "exact") -> Weig
     vocabulary = Vocabulary.of(train)
     words, actions = vocabulary.sizes
     role_of, may_mean = np.arange(words), np.ones((words, actions), bool)
-    lexicon = find_lexicon(set(train)) if method == "exact" else estimate_lexicon(train)
+    lexicon = lexicon_of(train, method)
     claimed, meanings = set(lexicon.values()), []
     unclaimed = np.array([True, *(action not in claimed for action in vocabulary.actions)])
     for members in classes_of(train, method) if symmetry else ():
