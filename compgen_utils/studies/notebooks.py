@@ -29,11 +29,11 @@ class Call(NamedTuple):
     chapter: int
     code: str
     seeds: int
+    libraries: tuple[str, ...] = ()  # what it needs beyond the package's own requirements
 
-    @property
-    def libraries(self) -> tuple[str, ...]:
-        """What it needs beyond the package's own requirements."""
-        return ("transformers",) if self.chapter == 16 else ()
+
+def _pretrained(code: str, seeds: int) -> Call:
+    return Call(16, code, seeds, ("transformers",))
 
 
 CALLS = {
@@ -44,15 +44,15 @@ CALLS = {
     ),
     "noisy-streams/jump": Call(11, "accuracies(train_noisy(seed))", 10),
     "meta-learning/learner": Call(15, "meta_test(seed)", 3),
-    "fine-tuning/english": Call(16, "fine_tune('english', seed)", 3),
-    "fine-tuning/same-nonce": Call(16, "fine_tune('same nonce', seed)", 3),
-    "fine-tuning/permuted-actions": Call(16, "fine_tune('permuted actions', seed)", 3),
-    "fine-tuning/nonce-actions": Call(16, "fine_tune('nonce actions', seed)", 3),
-    "fine-tuning/all-nonce": Call(16, "fine_tune('all nonce', seed)", 3),
-    "fine-tuning/random-weights": Call(16, "fine_tune('english', seed, pretrained=False)", 3),
-    "prompting/smollm2": Call(16, "prompt_test('HuggingFaceTB/SmolLM2-360M-Instruct', seed)", 5),
-    "prompting/flan-t5": Call(16, "prompt_test('google/flan-t5-base', seed)", 5),
-    "reversal/pretrained": Call(16, "reversal_test(seed)", 5),
+    "fine-tuning/english": _pretrained("fine_tune('english', seed)", 3),
+    "fine-tuning/same-nonce": _pretrained("fine_tune('same nonce', seed)", 3),
+    "fine-tuning/permuted-actions": _pretrained("fine_tune('permuted actions', seed)", 3),
+    "fine-tuning/nonce-actions": _pretrained("fine_tune('nonce actions', seed)", 3),
+    "fine-tuning/all-nonce": _pretrained("fine_tune('all nonce', seed)", 3),
+    "fine-tuning/random-weights": _pretrained("fine_tune('english', seed, pretrained=False)", 3),
+    "prompting/smollm2": _pretrained("prompt_test('HuggingFaceTB/SmolLM2-360M-Instruct', seed)", 5),
+    "prompting/flan-t5": _pretrained("prompt_test('google/flan-t5-base', seed)", 5),
+    "reversal/pretrained": _pretrained("reversal_test(seed)", 5),
     "addition/none": Call(17, "addition_test(NoPositions, seed, steps=25_000)", 5),
     "addition/absolute": Call(17, "addition_test(Absolute, seed)", 5),
     "addition/rotary": Call(17, "addition_test(Rotary, seed)", 5),

@@ -1,9 +1,10 @@
 // Chapter 17's adders: each scheme's answer to the reader's sum, and where it looks to write it.
-import { button, controls, menu, search, slider } from "./controls.js";
+import { controls, menu, slider } from "./controls.js";
 import { fill, html, note, stat } from "./dom.js";
 import { percent } from "./format.js";
 import { loadGpt } from "./net_gpt.js";
 import { max, mean, range } from "./numbers.js";
+import { questionBox } from "./question.js";
 
 const MOST_DIGITS = 40;
 const NUMBER = String.raw`\s*(\d+|\d{1,3}(?:[, ]\d{3})+)\s*`;
@@ -20,7 +21,7 @@ const backwards = (text) => [...text].reverse().join("");
 export function render(root, data) {
   const adders = data.adders.map((each) => ({ ...each, ...loadGpt(each) }));
   const state = { at: 0, layer: -1 };
-  const [message, truth, rows] = [html("p", { class: "message", role: "status" }), html("p"), html("div")];
+  const [truth, rows] = [html("p"), html("div")];
   let sum;
 
   function tokenLine(steps) {
@@ -62,13 +63,9 @@ export function render(root, data) {
 
   function ask(text) {
     const numbers = text.normalize("NFKC").match(SUM)?.slice(1).map((number) => number.replace(/\D/g, ""));
-    const digits = numbers && max(numbers.map((number) => number.length));
-    const problem =
-      (!numbers && "Type two whole numbers with a + between them, such as 125 + 98.") ||
-      (digits > MOST_DIGITS && `The limit is ${MOST_DIGITS} digits in each number.`);
-    fill(message, problem);
-    results.style.visibility = problem ? "hidden" : "";
-    if (problem) return;
+    if (!numbers) return { problem: "Type two whole numbers with a + between them, such as 125 + 98." };
+    const digits = max(numbers.map((number) => number.length));
+    if (digits > MOST_DIGITS) return { problem: `The limit is ${MOST_DIGITS} digits in each number.` };
     const total = String(BigInt(numbers[0]) + BigInt(numbers[1]));
     const question = `#${numbers.map((number) => backwards(number.padStart(digits, "0"))).join("+")}=`;
     const answers = adders.map((adder) => digits <= adder.mostDigits && adder.generate(question, digits + 2));
@@ -81,17 +78,12 @@ export function render(root, data) {
   const step = slider("Token of the answer", 0, 1, (at) => `${at + 1} of ${sum.digits + 2}`, (at) => update({ at }));
   const layers = [[-1, "mean of all"], ...range(adders[0].layers).map((i) => [i, i + 1])];
   const results = html("div", {}, controls(step, menu("Layer", layers, (layer) => update({ layer }))), truth, rows);
-  const box = search("Sum", data.examples[0], ask);
-  function type(text) {
-    box.set(text);
-    ask(text);
-  }
+  const box = questionBox("Sum", data.examples, results, ask);
   const key =
     "Under each answer is the line as the model sees it, with every number backwards. The box is the token " +
     "being written, and the underlined digits are its column. A strong colour is a large attention weight, " +
     "averaged over the heads. The models run in this page, and the accuracies are those of its rounded weights.";
-  const examples = data.examples.map((text) => button(text, () => type(text)));
-  root.append(html("style", {}, CSS), controls(box, ...examples), message, results, note(key));
-  type(data.examples[0]);
+  root.append(html("style", {}, CSS), box.node, results, note(key));
+  box.start();
   return adders;
 }

@@ -1,9 +1,9 @@
 // What the explorers that run a network share: the box for a command, and judging an answer.
 import { firstMistake } from "./actions.js";
-import { button, controls, search } from "./controls.js";
 import { html, stat } from "./dom.js";
 import { percent, plural } from "./format.js";
 import { actionsOf, parse, split } from "./grammar.js";
+import { questionBox } from "./question.js";
 import { drawWalk } from "./walk.js";
 
 const MOST_WORDS = 20;
@@ -34,25 +34,15 @@ export function task({ scan }) {
   return { spell, rightAnswer, verdict, path };
 }
 
-// Calls `answer(words)` for each command that a model can read. For any other it hides `results`,
-// so that no answer ever stands under another question. `answer` may return an objection too.
+// Calls `answer(words)` for each command that a model can read. `answer` may return an objection.
 export function commandBox(data, results, answer) {
   const { words: known } = data.vocabulary;
-  const message = html("p", { class: "message", role: "status" });
-  function ask(text) {
+  return questionBox("Command", data.examples, results, (text) => {
     const words = split(text).map((word) => (known.includes(word) ? word : word.toLowerCase()));
     const problem = objection(words, known) || answer(words);
     const loose = data.scan && !problem && !parse(words, data.scan).tree;
-    message.textContent = problem || (loose ? "That is not a SCAN command, so no answer is right." : "");
-    results.style.visibility = problem ? "hidden" : "";
-  }
-  const box = search("Command", data.examples[0], ask);
-  function type(text) {
-    box.set(text);
-    ask(text);
-  }
-  const examples = data.examples.map((text) => button(text, () => type(text)));
-  return { node: html("div", {}, controls(box, ...examples), message), start: () => type(data.examples[0]) };
+    return { problem, remark: loose && "That is not a SCAN command, so no answer is right." };
+  });
 }
 
 export const accuracies = ({ train, test }) => [

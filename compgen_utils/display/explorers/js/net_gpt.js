@@ -14,6 +14,8 @@ function rotate(x, place) {
   });
 }
 
+const meanOfHeads = (heads) => Array.from(heads[0], (_, j) => mean(heads.map((weights) => weights[j])));
+
 export function loadGpt({ scheme, weights }) {
   const w = restore(weights);
   const [table, distance] = [w["positions.table.weight"], w["positions.distance.weight"]];
@@ -52,7 +54,7 @@ export function loadGpt({ scheme, weights }) {
         const heads = attend(layer, layerNorm(w, `${name}.norm_1`, x));
         x = plus(x, linear(w, `${name}.attention.out`, heads.map(({ context }) => context).reduce(join)));
         x = plus(x, linear(w, `${name}.down`, relu(linear(w, `${name}.up`, layerNorm(w, `${name}.norm_2`, x)))));
-        return columns.map((_, j) => mean(heads.map(({ weights }) => weights[j])));
+        return heads.map(({ weights }) => weights);
       });
       return { attention, probabilities: softmax(linear(w, "output", layerNorm(w, "norm", x))) };
     };
@@ -63,9 +65,9 @@ export function loadGpt({ scheme, weights }) {
     const [read, steps] = [reader(), []];
     [...question.slice(0, -1)].forEach(read);
     for (let token = question.at(-1); token !== "#" && steps.length < limit; ) {
-      const step = read(token);
-      token = TOKENS[step.probabilities.indexOf(Math.max(...step.probabilities))];
-      steps.push({ ...step, token });
+      const { attention, probabilities } = read(token);
+      token = TOKENS[probabilities.indexOf(Math.max(...probabilities))];
+      steps.push({ token, probabilities, attention: attention.map(meanOfHeads) });
     }
     return steps;
   }
