@@ -27,7 +27,9 @@ _WIDTHS = (64, 32, 16) if "+avx512f" in _FEATURES else (16,)
 _DEPTH = 256  # rows of the right factor that stay in the cache for all tiles of a column
 _BLOCK = 8  # the side of a square that is transposed in registers
 _SPAN = 256  # columns of the right factor that are packed together
-_PACKED_ROWS, _PACKED_STRIDE = 12, 2048  # with less of either, packing costs more than it saves
+# With fewer rows or a shorter stride, packing costs more than it saves. A narrow tile uses less of
+# each row, and so fewer of the cache's places, which makes packing pay sooner.
+_PACKED_ROWS, _PACKED_STRIDE = 12, 2048 if _WIDTHS[0] > LANES else 1024
 SCRATCH = _DEPTH * (_SPAN + _BLOCK)  # floats
 ARGUMENTS = 12  # of `product`
 IN_PANELS = 0  # in place of the stride of the right factor's rows
