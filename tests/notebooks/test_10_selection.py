@@ -57,8 +57,8 @@ def test_what_it_says_of_the_other_tasks():
         chosen = {name: each.accuracy for name, each in pool.judgements.items()}
         assert pool.mean < chosen["checked_agreement"] == chosen["cumulative_agreement"]
         assert chosen["log_probability"] >= chosen["checked_agreement"]
-    left = Comparison.read("addprim_turn_left").judgements["checked_agreement"]
-    assert left.regret == pytest.approx(0.3, abs=0.03)
+        regret = pool.judgements["checked_agreement"].regret
+        assert round(regret, 1) == (0.1 if task == "simple_p1" else 0)
     assert Comparison.read("simplified_length.short").gain("checked_agreement") < 0
 
 

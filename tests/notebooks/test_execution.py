@@ -19,6 +19,12 @@ from tools.exhibits import cell_with
 each_chapter = pytest.mark.parametrize("path", chapters(), ids=lambda path: path.stem)
 
 
+@pytest.fixture(autouse=True)
+def no_workers(monkeypatch):
+    """At `smoke`, starting a worker takes longer than the training that it would do."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+
+
 def checked_cells(notebook):
     return [
         cell for cell in notebook.cells if "nbval-check-output" in cell.metadata.get("tags", ())
@@ -49,8 +55,8 @@ def nbval(notebook, last, folder):
 def test_it_runs_at_smoke_with_its_blanks_and_exercises_unsolved_and_then_solved(
     path, tmp_path, monkeypatch
 ):
-    if not path.name.startswith("12"):  # which sends a class from its cells to other processes
-        monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    if path.name.startswith("12"):  # which sends a class from its cells to other processes
+        monkeypatch.delenv("LOKY_MAX_CPU_COUNT")
     notebook = filled_in(path)
     settings = code_cells(notebook)[1]
     settings.source = with_two_seeds(settings.source)

@@ -169,9 +169,13 @@ def test_what_chapter_5_says_of_the_six_pools():
     recorded = cg.Recorded()
     pools = {task: recorded.votes(task) for task in cg.studies.scan.conditions.TASKS}
     gains = {task: x.ensemble[-1] - x.sample.accuracy[:, -1].mean() for task, x in pools.items()}
-    least, *_, second, most = sorted(gains, key=gains.get)
-    assert gains[least] > 0
-    assert (least, second, most) == ("length", "simplified_length", "simple_p1")
+    ranked = sorted(gains, key=gains.get)
+    assert gains[ranked[0]] > 0
+    assert ranked[:2] == ["addprim_turn_left", "length"]
+    assert ranked[-2:] == ["simplified_length", "simple_p1"]
+    left = pools["addprim_turn_left"]
+    assert left.ensemble[-1] == 1
+    assert np.mean(left.sample.accuracy[:, -1] > 0.9) > 0.9
     easy, whole = pools["simplified_length"], pools["length"]
     assert easy.ensemble[-1] == 1
     assert whole.ensemble[-1] == pytest.approx(len(easy.commands) / len(whole.commands))
