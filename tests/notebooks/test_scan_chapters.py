@@ -182,13 +182,23 @@ def test_what_chapter_5_says_of_the_six_pools():
     assert round(whole.ensemble[-1], 3) == 0.198
 
 
-def test_long_training_closes_the_two_large_gaps_and_widens_another():
+@pytest.mark.parametrize("model", ["bahdanau", "luong", "ptr-bahdanau", "ptr-luong"])
+def test_what_the_appendix_says_of_long_training(model):
     recorded, paper = cg.Recorded(), cg.studies.scan.paper.TABLE_1
-    for task, model, name, closes in [
-        ("addprim_turn_left", "luong", "addprim_turn_left.luong.long", True),
-        ("simplified_length", "ptr-luong", "length.ptr-luong.pool", True),
-        ("simple_p1", "luong", "simple_p1.luong.long", False),
-    ]:
-        near = paper[task, model][0] / 100 - 0.1
-        assert (recorded.of(name, task=task).mean() > near) == closes
-        assert (recorded.free_running(task, model).mean() > near) != closes
+
+    def brief_long_and_published(task):
+        name = f"{task.removeprefix('simplified_')}.{model}"
+        long = recorded.of(f"{name}.{'pool' if model == 'ptr-luong' else 'long'}", task=task)
+        return recorded.free_running(task, model).mean(), long.mean(), paper[task, model][0] / 100
+
+    brief, long, published = brief_long_and_published("addprim_turn_left")
+    assert brief < published < long
+    brief, long, _ = brief_long_and_published("simplified_length")
+    assert brief < long
+    if model != "bahdanau":
+        brief, long, _ = brief_long_and_published("addprim_jump")
+        assert long < brief
+    if model != "ptr-luong":
+        brief, long, published = brief_long_and_published("simple_p1")
+        assert long < brief < published
+        assert recorded.of(f"simple_p1.{model}.long", key="train_accuracy").min() >= 0.99
