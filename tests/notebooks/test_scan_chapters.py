@@ -194,7 +194,8 @@ def test_what_the_appendix_says_of_long_training(model):
     brief, long, published = brief_long_and_published("addprim_turn_left")
     assert brief < published < long
     brief, long, _ = brief_long_and_published("simplified_length")
-    assert brief < long
+    assert (brief < long) == (model != "bahdanau")
+    assert (brief + 0.2 < long) == model.startswith("ptr")
     if model != "bahdanau":
         brief, long, _ = brief_long_and_published("addprim_jump")
         assert long < brief
