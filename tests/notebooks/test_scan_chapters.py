@@ -192,14 +192,19 @@ def test_what_the_appendix_says_of_long_training(model):
         return recorded.free_running(task, model).mean(), long.mean(), paper[task, model][0] / 100
 
     brief, long, published = brief_long_and_published("addprim_turn_left")
+    assert brief <= published - 0.1 or model == "ptr-luong"
     assert brief < published < long
-    brief, long, _ = brief_long_and_published("simplified_length")
+    brief, long, published = brief_long_and_published("simplified_length")
     assert (brief < long) == (model != "bahdanau")
     assert (brief + 0.2 < long) == model.startswith("ptr")
+    if model == "ptr-luong":
+        assert brief <= published - 0.1 < long
     if model != "bahdanau":
         brief, long, _ = brief_long_and_published("addprim_jump")
         assert long < brief
     if model != "ptr-luong":
         brief, long, published = brief_long_and_published("simple_p1")
         assert long < brief < published
+        assert long <= published - 0.1
+        assert brief > published - 0.1 or model == "ptr-bahdanau"
         assert recorded.of(f"simple_p1.{model}.long", key="train_accuracy").min() >= 0.99
