@@ -4,7 +4,7 @@ from collections.abc import Container
 from dataclasses import replace
 from typing import Any
 
-from compgen_utils.seq2seq.families import restore, setting_names
+from compgen_utils.seq2seq.families import configure, restore, setting_names
 from compgen_utils.seq2seq.settings import Settings
 
 Header = dict[str, Any]  # a run's manifest, or a study's record
@@ -48,6 +48,15 @@ def _from_format_1(stored: Header) -> Header:
             "seeds": {str(seed): {"values": list(row), "machine": 0} for seed, row in by_seed},
         }
     return stored
+
+
+def is_cell_of_table_1(pool: Header) -> bool:
+    """Whether this pool's seeds are also Table 1's, which then had no record of their own.
+
+    That was so on `simple_p1` and `simple_p2`, until their pools trained at `long`.
+    """
+    long = pool["config"]["steps"] == configure("ptr-luong", "long").steps
+    return pool["data"]["name"] in ("simple_p1", "simple_p2") and not long
 
 
 def as_started(

@@ -103,9 +103,6 @@ def trained_on(task: str) -> str:
 def plain(task: str, model: str) -> Condition:
     """`model` on `task`, with no setting changed."""
     name = f"{trained_on(task)}.{model}"
-    for each in STUDIES["table1"]:
-        if each.name == f"{name}.pool":
-            return each
     return BY_NAME.get(name, Condition(trained_on(task), model, range(10)))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from compgen_utils.analysis.pool import Scores
 from compgen_utils.data.splits import provenance
 from compgen_utils.errors import InputError, unknown
+from compgen_utils.runs.migration import is_cell_of_table_1
 from compgen_utils.seq2seq.families import family_of, restore
 from compgen_utils.studies import records
 from compgen_utils.studies.records import RESULTS, Record
@@ -35,7 +36,13 @@ class Recorded:
         if isinstance(condition, str) and condition not in conditions.BY_NAME:
             return records.whole(condition, None, self.folder)
         condition = conditions.named(condition) if isinstance(condition, str) else condition
-        return records.whole(condition.name, condition.seeds, self.folder)
+        try:
+            return records.whole(condition.name, condition.seeds, self.folder)
+        except records.NotRecordedError:
+            pool = records.read(f"{condition.name}.pool", Path(self.folder))
+            if not (pool and is_cell_of_table_1(pool)):
+                raise
+        return records.whole(f"{condition.name}.pool", condition.seeds, self.folder)
 
     def curves(self, condition: Condition | str, key: str = "accuracy") -> Scores:
         """(seeds, checkpoints) of any recorded quantity; nan where a diverged seed has none."""
