@@ -1,6 +1,5 @@
-"""Every chapter runs, and its outputs that depend on no training and no data are current."""
+"""Every chapter runs with no data, and its outputs that depend on no training are current."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -16,8 +15,6 @@ from tools.chapters import APPENDIX, chapters, code_cells, execute, read, write
 from tools.exercises import exercises
 from tools.exhibits import cell_with
 
-each_chapter = pytest.mark.parametrize("path", chapters(), ids=lambda path: path.stem)
-
 
 @pytest.fixture(autouse=True)
 def no_workers(monkeypatch):
@@ -25,35 +22,21 @@ def no_workers(monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
 
 
-def checked_cells(notebook):
-    return [
-        cell for cell in notebook.cells if "nbval-check-output" in cell.metadata.get("tags", ())
-    ]
+def stale(stored, ran):
+    """The ids of the checked cells whose `stored` outputs are not those of the cells that `ran`."""
+    checked = [x for x in stored.cells if "nbval-check-output" in x.metadata.get("tags", ())]
+    assert checked, "tag at least one cell with nbval-check-output"
+    outputs = {cell.id: cell.outputs for cell in ran}
+    return [cell.id for cell in checked if cell.outputs != outputs[cell.id]]
 
 
 def printed(cell):
     return "".join(output.get("text", "") for output in cell.outputs)
 
 
-def nbval(notebook, last, folder):
-    """Run nbval at `smoke`, as far as the cell `last`."""
-    notebook.cells = notebook.cells[: notebook.cells.index(last) + 1]
-    write(folder / "chapter.ipynb", notebook)
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "--nbval-lax",
-        "--nbval-current-env",
-        "chapter.ipynb",
-    ]
-    environment = os.environ | {"COMPGEN_PRESET": "smoke"}
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-
-
-@each_chapter
+@pytest.mark.parametrize("path", chapters(), ids=lambda path: path.stem)
 def test_it_runs_at_smoke_with_its_blanks_and_exercises_unsolved_and_then_solved(
-    path, tmp_path, monkeypatch
+    path, tmp_path, monkeypatch, no_data
 ):
     if path.name.startswith("12"):  # which sends a class from its cells to other processes
         monkeypatch.delenv("LOKY_MAX_CPU_COUNT")
@@ -64,6 +47,7 @@ def test_it_runs_at_smoke_with_its_blanks_and_exercises_unsolved_and_then_solved
     notebook.cells += [new_code_cell(each.solved) for each in solvable]
     write(tmp_path / path.name, notebook)
     cells = code_cells(execute(tmp_path / path.name, "smoke"))
+    assert not stale(read(path), cells), f"run `make refresh CHAPTER={path.stem}`"
     verdicts = "".join(map(printed, cells))
     for name in [blank.name for blank in blanks(path)]:
         assert f"{name} is not solved yet" in verdicts
@@ -79,7 +63,9 @@ def test_it_runs_at_smoke_with_its_blanks_and_exercises_unsolved_and_then_solved
 
 
 def test_the_appendix_runs_with_no_data(no_data):
-    assert "Table A.1." in str(execute(APPENDIX, "smoke").cells)
+    cells = code_cells(execute(APPENDIX, "smoke"))
+    assert "Table A.1." in str(cells)
+    assert not stale(read(APPENDIX), cells)
 
 
 def test_chapter_2_follows_its_split(tmp_path, no_data):
@@ -97,15 +83,6 @@ def test_chapter_2_follows_its_split(tmp_path, no_data):
     assert not [details for details in live if "addprim_jump" in details]
 
 
-@each_chapter
-def test_its_checked_outputs_are_current(path, tmp_path, no_data):
-    notebook = read(path)
-    checked = checked_cells(notebook)
-    assert checked, "tag at least one cell with nbval-check-output"
-    result = nbval(notebook, checked[-1], tmp_path)
-    assert result.returncode == 0, result.stdout
-
-
 def test_the_guide_s_commands_work_as_written(repository, tmp_path, no_data):
     guide = (repository / "book" / "guide.md").read_text("utf-8")
     commands = re.findall(r"^(?:papermill notebooks|pytest --nbval).*", guide, re.M)
@@ -116,13 +93,12 @@ def test_the_guide_s_commands_work_as_written(repository, tmp_path, no_data):
     assert "2 seeds" in (tmp_path / "mine.ipynb").read_text("utf-8")
 
 
-def test_a_changed_output_fails(tmp_path, no_data):
-    notebook = read(chapters()[0])
-    cell = checked_cells(notebook)[0]
+def test_a_changed_output_is_stale():
+    stored, ran = read(chapters()[4]), code_cells(read(chapters()[4]))
+    assert not stale(stored, ran)
+    cell = cell_with(stored, "errors that differ")
     cell.outputs[0].text = cell.outputs[0].text.replace("JUMP", "WALK")
-    result = nbval(notebook, cell, tmp_path)
-    assert result.returncode == 1
-    assert "Cell outputs differ" in result.stdout
+    assert stale(stored, ran) == [cell.id]
 
 
 def test_papermill_may_give_one_seed_as_a_number(tmp_path, monkeypatch):
