@@ -58,7 +58,7 @@ def test_what_it_says_of_the_other_tasks():
         assert pool.mean < chosen["checked_agreement"] == chosen["cumulative_agreement"]
         assert chosen["log_probability"] >= chosen["checked_agreement"]
         regret = pool.judgements["checked_agreement"].regret
-        assert round(regret, 1) == (0.1 if task == "simple_p1" else 0)
+        assert round(regret, 2) == 0.05 if task == "simple_p1" else regret < 0.05
     assert Comparison.read("simplified_length.short").gain("checked_agreement") < 0
 
 

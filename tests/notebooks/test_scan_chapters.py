@@ -173,6 +173,11 @@ def test_what_chapter_5_says_of_the_six_pools():
     assert gains[ranked[0]] > 0
     assert ranked[:2] == ["addprim_turn_left", "length"]
     assert ranked[-2:] == ["simplified_length", "simple_p1"]
+    little = pools["simple_p1"].sample.accuracy
+    ours = little[:, -1].mean(), pools["simple_p1"].ensemble[-1], little.max()
+    theirs = np.divide(cg.studies.scan.paper.POOLS["simple_p1"], 100)
+    assert (ours > theirs).all()
+    assert round(gains["simple_p1"], 1) == round(theirs[1] - theirs[0], 1) == 0.2
     left = pools["addprim_turn_left"]
     assert left.ensemble[-1] == 1
     assert np.mean(left.sample.accuracy[:, -1] > 0.9) > 0.9
@@ -182,13 +187,16 @@ def test_what_chapter_5_says_of_the_six_pools():
     assert round(whole.ensemble[-1], 3) == 0.198
 
 
-@pytest.mark.parametrize("model", ["bahdanau", "luong", "ptr-bahdanau", "ptr-luong"])
+ATTENTION = ["bahdanau", "luong", "ptr-bahdanau", "ptr-luong"]
+
+
+@pytest.mark.parametrize("model", ATTENTION)
 def test_what_the_appendix_says_of_long_training(model):
     recorded, paper = cg.Recorded(), cg.studies.scan.paper.TABLE_1
+    tag = "pool" if model == "ptr-luong" else "long"
 
     def brief_long_and_published(task):
-        name = f"{task.removeprefix('simplified_')}.{model}"
-        long = recorded.of(f"{name}.{'pool' if model == 'ptr-luong' else 'long'}", task=task)
+        long = recorded.of(f"{task.removeprefix('simplified_')}.{model}.{tag}", task=task)
         return recorded.free_running(task, model).mean(), long.mean(), paper[task, model][0] / 100
 
     brief, long, published = brief_long_and_published("addprim_turn_left")
@@ -199,12 +207,14 @@ def test_what_the_appendix_says_of_long_training(model):
     assert (brief + 0.2 < long) == model.startswith("ptr")
     if model == "ptr-luong":
         assert brief <= published - 0.1 < long
-    if model != "bahdanau":
-        brief, long, _ = brief_long_and_published("addprim_jump")
-        assert long < brief
-    if model != "ptr-luong":
-        brief, long, published = brief_long_and_published("simple_p1")
+    brief, long, _ = brief_long_and_published("addprim_jump")
+    assert long < brief
+    brief, long, published = brief_long_and_published("simple_p1")
+    if model == "ptr-luong":
+        assert brief < long
+        assert brief == min(recorded.free_running("simple_p1", each).mean() for each in ATTENTION)
+    else:
         assert long < brief < published
         assert long <= published - 0.1
         assert brief > published - 0.1 or model == "ptr-bahdanau"
-        assert recorded.of(f"simple_p1.{model}.long", key="train_accuracy").min() >= 0.99
+    assert recorded.of(f"simple_p1.{model}.{tag}", key="train_accuracy").min() >= 0.99

@@ -1,5 +1,6 @@
 """The committed results are whole, and are what today's code and the official data define."""
 
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -35,6 +36,12 @@ def test_nothing_else_is_stored_and_it_is_small():
     votes = {path.name.removesuffix(".votes.npz.xz") for path in records.RESULTS.glob("*.xz")}
     assert votes == conditions.POOLS.keys()
     assert sum(path.stat().st_size for path in records.RESULTS.rglob("*")) < 40e6
+
+
+def test_a_pool_at_long_does_not_pass_for_a_cell_of_table_1(tmp_path):
+    shutil.copy(records.RESULTS / "simple_p1.ptr-luong.pool.json", tmp_path)
+    with pytest.raises(records.NotRecordedError, match=r"simple_p1\.ptr-luong lacks 10"):
+        Recorded(tmp_path).scores("simple_p1", "ptr-luong")
 
 
 def test_a_recorded_seed_is_made_again_on_the_same_kind_of_machine(tmp_path):
