@@ -9,7 +9,13 @@ from pathlib import Path
 
 from playwright.sync_api import Playwright
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_NAMES = (
+    "chromium-headless-shell",  # which opens a page in half the time, since it draws no window
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+)
 
 
 def find_chromium(playwright: Playwright) -> str | Path | None:
