@@ -6,6 +6,8 @@ import torch
 
 import compgen_utils as cg
 from compgen_utils.analysis import ensembles, statistics
+from compgen_utils.data.derived import is_short
+from compgen_utils.data.grammar import all_examples
 from compgen_utils.seq2seq.attention import model as attention
 from compgen_utils.seq2seq.engines import FIXED
 from compgen_utils.seq2seq.systematic.model import TwoStreams, find_buffers
@@ -165,19 +167,27 @@ def test_the_vote_and_its_ties():
     ]
 
 
+ONE_CLAUSE = {" ".join(x.command) for x in all_examples() if is_short(x)}
+
+
 def test_what_chapter_5_says_of_the_six_pools():
     recorded = cg.Recorded()
     pools = {task: recorded.votes(task) for task in cg.studies.scan.conditions.TASKS}
     gains = {task: x.ensemble[-1] - x.sample.accuracy[:, -1].mean() for task, x in pools.items()}
     ranked = sorted(gains, key=gains.get)
     assert gains[ranked[0]] > 0
-    assert ranked[:2] == ["addprim_turn_left", "length"]
+    assert ranked[:3] == ["simple_p2", "addprim_turn_left", "length"]
     assert ranked[-2:] == ["simplified_length", "simple_p1"]
-    little = pools["simple_p1"].sample.accuracy
-    ours = little[:, -1].mean(), pools["simple_p1"].ensemble[-1], little.max()
-    theirs = np.divide(cg.studies.scan.paper.POOLS["simple_p1"], 100)
-    assert (ours > theirs).all()
-    assert round(gains["simple_p1"], 1) == round(theirs[1] - theirs[0], 1) == 0.2
+    theirs = {task: np.divide(x, 100) for task, x in cg.studies.scan.paper.POOLS.items()}
+    for task in ("simple_p1", "simple_p2"):
+        accuracy = pools[task].sample.accuracy
+        ours = accuracy[:, -1].mean(), pools[task].ensemble[-1], accuracy.max()
+        assert (ours > theirs[task]).all()
+    mean, vote, _ = theirs["simple_p1"]
+    assert round(gains["simple_p1"], 1) == round(vote - mean, 1) == 0.2
+    missed = np.array(pools["simple_p2"].commands)[~pools["simple_p2"].right]
+    assert np.mean([x in ONE_CLAUSE for x in missed]) > 0.5
+    assert len(ONE_CLAUSE - set(pools["simple_p2"].commands)) == 4  # the rest are test commands
     left = pools["addprim_turn_left"]
     assert left.ensemble[-1] == 1
     assert np.mean(left.sample.accuracy[:, -1] > 0.9) > 0.9
@@ -209,6 +219,9 @@ def test_what_the_appendix_says_of_long_training(model):
         assert brief <= published - 0.1 < long
     brief, long, _ = brief_long_and_published("addprim_jump")
     assert long < brief
+    brief, long, _ = brief_long_and_published("simple_p2")
+    assert brief < long
+    assert (brief + 0.08 < long) == (model == "ptr-luong")
     brief, long, published = brief_long_and_published("simple_p1")
     if model == "ptr-luong":
         assert brief < long
