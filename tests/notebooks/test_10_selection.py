@@ -59,6 +59,11 @@ def test_what_it_says_of_the_other_tasks():
         assert chosen["log_probability"] >= chosen["checked_agreement"]
         regret = pool.judgements["checked_agreement"].regret
         assert round(regret, 2) == 0.05 if task == "simple_p1" else regret < 0.05
+        if not task.startswith("simple_p"):  # which hold nothing out
+            validation = pool.values["validation_accuracy"]
+            tied = pool.accuracy[validation == validation.max()]
+            assert len(tied) > 100
+            assert tied.mean() < pool.mean < chosen["validation_accuracy"]
     assert Comparison.read("simplified_length.short").gain("checked_agreement") < 0
 
 

@@ -178,6 +178,11 @@ def test_what_chapter_5_says_of_the_six_pools():
     assert gains[ranked[0]] > 0
     assert ranked[:3] == ["simple_p2", "addprim_turn_left", "length"]
     assert ranked[-2:] == ["simplified_length", "simple_p1"]
+    for task, each in pools.items():
+        mean = each.ensemble[-1] - gains[task]
+        by_size = dict(zip(each.sizes, each.by_size.mean(axis=1), strict=True))
+        assert (by_size[20] - mean > gains[task] / 2) == (task != "addprim_jump")
+        assert (by_size[2] < mean) == task.endswith("length")
     theirs = {task: np.divide(x, 100) for task, x in cg.studies.scan.paper.POOLS.items()}
     for task in ("simple_p1", "simple_p2"):
         accuracy = pools[task].sample.accuracy
@@ -229,5 +234,6 @@ def test_what_the_appendix_says_of_long_training(model):
     else:
         assert long < brief < published
         assert long <= published - 0.1
+        assert recorded.curves(f"simple_p1.{model}.long")[:, 0].mean() < long
         assert brief > published - 0.1 or model == "ptr-bahdanau"
     assert recorded.of(f"simple_p1.{model}.{tag}", key="train_accuracy").min() >= 0.99
