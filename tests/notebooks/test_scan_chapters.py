@@ -202,6 +202,16 @@ def test_what_chapter_5_says_of_the_six_pools():
     assert round(whole.ensemble[-1], 3) == 0.198
 
 
+def test_what_the_appendix_says_of_the_lstm_s_long_training():
+    recorded = cg.Recorded()
+    published, _ = cg.studies.scan.paper.TABLE_1["addprim_turn_left", "lstm"]
+    assert 100 * recorded.of("addprim_turn_left.lstm.long").mean() == pytest.approx(
+        published, abs=5
+    )
+    for task in ("simple_p1", "simple_p2"):
+        assert recorded.of(f"{task}.lstm.long").mean() < recorded.free_running(task, "lstm").mean()
+
+
 ATTENTION = ["bahdanau", "luong", "ptr-bahdanau", "ptr-luong"]
 
 
