@@ -144,10 +144,7 @@ def table_1(models: Sequence[str], ours: Mapping[str, ReadScores]) -> pd.DataFra
     for task in TASKS:
         for name, scores in ours.items():
             rows[task, name] = [mean_sem(scores(task, model)) for model in models]
-        published = [paper.TABLE_1[task, model] for model in models]
-        rows[task, "paper"] = [
-            f"{mean} ± {error}" if error else f"{mean:g}" for mean, error in published
-        ]
+        rows[task, "paper"] = [paper.as_printed(task, model) for model in models]
     return pd.DataFrame(rows, [NAMES[model] for model in models]).T
 
 

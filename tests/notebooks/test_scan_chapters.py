@@ -179,7 +179,7 @@ def test_what_chapter_5_says_of_the_six_pools():
     assert ranked[:3] == ["simple_p2", "addprim_turn_left", "length"]
     assert ranked[-2:] == ["simplified_length", "simple_p1"]
     for task, each in pools.items():
-        mean = each.ensemble[-1] - gains[task]
+        mean = each.sample.accuracy[:, -1].mean()
         by_size = dict(zip(each.sizes, each.by_size.mean(axis=1), strict=True))
         assert (by_size[20] - mean > gains[task] / 2) == (task != "addprim_jump")
         assert (by_size[2] < mean) == task.endswith("length")

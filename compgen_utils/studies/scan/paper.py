@@ -32,3 +32,9 @@ POOLS = dict(zip(TASKS, _POOLS, strict=True))
 # Table 1: the best of all Lake and Baroni's networks, some of which have attention.
 BEST_BEFORE = {"addprim_turn_left": 90.3, "addprim_jump": 1.2, "length": 20.8}
 UNSEEN_SHARE = 80.2  # appendix A: of `length`'s test commands, those with the unseen pattern
+
+
+def as_printed(task: str, model: str) -> str:
+    """A cell of Table 1 as the paper prints it: the mean, with its SEM where it has one."""
+    mean, sem = TABLE_1[task, model]
+    return f"{mean} ± {sem}" if sem else f"{mean:g}"
